@@ -4,6 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { findBrowser } from './browsers.mjs';
+import { installElectron } from './electron.mjs';
 
 const BROWSER_PACKAGES = { chromium: 'chromium', 'firefox-esr': 'firefox' };
 
@@ -75,3 +76,4 @@ if (unknown !== undefined)
 
 if (!npmPackagesAreCurrent()) run('npm', 'ci', '--include=dev', '--no-audit', '--no-fund');
 if (process.platform === 'linux') installSystemPackages([...new Set(groups.flatMap((group) => packages[group]))]);
+if (process.platform === 'linux' && groups.includes('stress')) installElectron(run);

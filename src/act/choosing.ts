@@ -2,7 +2,7 @@
 import { flatten, is, type Element } from '../model/element.ts';
 import { DeskhandError, ignoring } from '../model/errors.ts';
 import { quote } from '../model/quote.ts';
-import type { Role } from '../model/roles.ts';
+import { MENU_ITEM_ROLES, type Role } from '../model/roles.ts';
 import { Look } from '../perceive/look.ts';
 import { labelOf, place } from '../perceive/matching.ts';
 import { Fit, fitting } from '../perceive/names.ts';
@@ -15,6 +15,8 @@ const OPENING_MS = 1500;
 /** Some menus fill themselves once they are open. */
 const FILLING_MS = 300;
 const MOST_LISTED = 40;
+/** Chromium ends an item's name with its key. Without a modifier, it might as well be a word of the name. */
+const BARE_KEY = / (?:F\d{1,2}|Del|Esc)$/;
 
 /** The outermost elements with these roles: one level of a menu, without its submenus. */
 export function itemsIn(parent: Element, roles: ReadonlySet<Role>): Element[] {
@@ -25,10 +27,12 @@ export function itemsIn(parent: Element, roles: ReadonlySet<Role>): Element[] {
 
 export function itemNamed(items: Element[], name: string): Element | undefined {
   const fit = fitting(name);
-  const [exact = [], plain = []] = [Fit.exact, Fit.plain].map((level) =>
-    items.filter((item) => fit(labelOf(item)) === level),
-  );
-  const found = exact.length > 0 ? exact : plain;
+  const levels = [
+    items.filter((item) => fit(labelOf(item)) === Fit.exact),
+    items.filter((item) => fit(labelOf(item)) === Fit.plain),
+    items.filter((item) => MENU_ITEM_ROLES.has(item.role) && fit(labelOf(item).replace(BARE_KEY, '')) <= Fit.plain),
+  ];
+  const found = levels.find((level) => level.length > 0) ?? [];
   if (found.length <= 1) return found[0];
   throw new DeskhandError(
     'ambiguous',

@@ -33,6 +33,8 @@ export interface SystemWindow {
   /** The window that a dialog belongs to. */
   owner?: WindowHandle;
   modal: boolean;
+  /** It says that it is a file dialog. Most do not, and show it only by their tree. */
+  choosesFiles?: true;
   /** It has the person's keyboard. */
   focused: boolean;
   minimized: boolean;

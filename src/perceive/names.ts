@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 
 const ACCELERATOR =
-  /(?:\t.*|\s+[([]?(?:(?:ctrl|control|strg|alt|shift|cmd|super|meta)\s?\+\s?)+\S+|\s+\(f\d{1,2}\)|\s+[⌃⌥⇧⌘]+\S+)$/;
+  /(?:\t.*|\s+[([]?(?:(?:ctrl|control|strg|alt|shift|cmd|super|meta)\s?\+\s?)+\S+(?: arrow| up| down)?|\s+\(f\d{1,2}\)|\s+[⌃⌥⇧⌘]+\S+)$/;
 const BRACKETED_MNEMONIC = /\([_&][a-z0-9]\)/;
 const MNEMONIC = /[_&](?=\p{L})/u;
 const CLOSING_MARKS = /\s?(?:\.\.\.|…|[:：])$/;

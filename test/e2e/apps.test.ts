@@ -136,3 +136,14 @@ test('what cannot be launched says why', async () => {
   );
   expect(await refusal('launch_app', { app: '/bin/false' })).toMatch(/^not_actionable: .*did not start/);
 });
+
+test.skipIf(!isAvailable('chromium'))("Chromium's own menus are followed, and its save dialog is driven", async () => {
+  const page = '<title>Menus</title><p>Some words</p>';
+  const server = desktop.own(await startWebServer({ '/menus': page }));
+  await call('launch_app', { open: [`${server.url}/menus`] });
+  await call('wait_for', { target: '"Some words"', timeoutMs: 30_000 });
+  await call('invoke', { target: '"Some words"', menu: said('Save as', 'Speichern unter') });
+  await call('file_dialog', { path: '~/menus.html', timeoutMs: 20_000 });
+  await expect.poll(contentOf('menus.html')).toContain('Some words');
+  await call('manage_window', { action: 'close' });
+});

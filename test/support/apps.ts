@@ -1,8 +1,9 @@
 // Starts real apps on a sandbox desktop. The demo and the benchmark use this too, so it must not import vitest.
-import { mkdtempSync } from 'node:fs';
+import { existsSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
+import { ELECTRON_PROGRAM } from '../../scripts/electron.mjs';
 import { homeOf, type Environment } from '../../src/model/environment.ts';
-import { browserCommand, browserProfile, prepareHome, type Browser } from './home.ts';
+import { browserCommand, browserProfile, CHROMIUM_FLAGS, prepareHome, type Browser } from './home.ts';
 import { startApp, until, type App } from './process.ts';
 import { ORIGIN_X } from './variant.ts';
 import { connectX, type XWindow } from './x11.ts';
@@ -31,6 +32,7 @@ const APPS = {
   'gtk4-widget-factory': { command: () => ['gtk4-widget-factory'], window: /widget-?factory/i },
   chromium: { command: (home: string) => browser('chromium', home), window: /chrom/i },
   firefox: { command: (home: string) => browser('firefox', home), window: /firefox/i },
+  electron: { command: () => [ELECTRON_PROGRAM, ...CHROMIUM_FLAGS], window: /form-shell/ },
   calc: { command: () => [...OFFICE, '--calc'], window: /LibreOffice Calc|Text Import/ },
   writer: { command: () => [...OFFICE, '--writer'], window: /LibreOffice Writer/ },
   thunar: { command: () => ['thunar'], window: /thunar/i },
@@ -38,8 +40,9 @@ const APPS = {
 };
 
 export type AppName = keyof typeof APPS;
-/** Set-up installs every app, except the browsers on Ubuntu. */
+/** Set-up installs every app, except the browsers on Ubuntu. Electron comes with the stress tests, on x64. */
 export function isAvailable(name: string): boolean {
+  if (name === 'electron') return existsSync(ELECTRON_PROGRAM);
   return (name !== 'chromium' && name !== 'firefox') || browserCommand(name) !== undefined;
 }
 

@@ -61,9 +61,9 @@ async function startPage(
   const server = await startWebServer({ '/password': PASSWORD_MARKER });
   const query = new URLSearchParams({ title, rows: String(rows) });
   try {
-    // A window with nothing but the page, as an Electron app has.
     const bare = browser === 'chromium' && under('app-window') ? '--app=' : '';
-    const app = await launch(env, browser, [...args, `${bare}${server.url}/form?${query}`]);
+    const program = browser === 'chromium' && under('electron') ? 'electron' : browser;
+    const app = await launch(env, program, [...args, `${bare}${server.url}/form?${query}`]);
     return { app, log: server.log, stop: () => app.stop().then(server.stop) };
   } catch (error) {
     await server.stop();

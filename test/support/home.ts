@@ -5,7 +5,7 @@ import { findBrowser } from '../../scripts/browsers.mjs';
 
 export type Browser = 'chromium' | 'firefox';
 
-const CHROMIUM_FLAGS = [
+export const CHROMIUM_FLAGS = [
   '--disable-gpu',
   '--disable-quic',
   '--no-first-run',

@@ -12,7 +12,17 @@ const MANAGERS = {
   mutter: ['mutter', '--x11', '--sm-disable'],
   kwin: ['kwin_x11'],
 };
-const TRAITS = ['xfwm4', 'mutter', 'kwin', 'left-monitor', 'scale2', 'german', 'qt6', 'app-window'] as const;
+const TRAITS = [
+  'xfwm4',
+  'mutter',
+  'kwin',
+  'left-monitor',
+  'scale2',
+  'german',
+  'qt6',
+  'app-window',
+  'electron',
+] as const;
 export type Trait = (typeof TRAITS)[number];
 
 const chosen = (process.env.DESKHAND_TEST_VARIANT ?? '').split(/[\s,]+/).filter(Boolean) as Trait[];

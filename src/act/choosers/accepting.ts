@@ -13,7 +13,8 @@ import { subjectIn } from '../choosing.ts';
 import { focusOn, pressKeys } from '../keyboard.ts';
 import { clickOn } from '../pointing.ts';
 import type { Scene } from '../scene.ts';
-import { aimAt, type Subject } from '../subject.ts';
+import type { Subject } from '../subject.ts';
+import { buttonInTitle, seeAcceptingButton } from './by-sight.ts';
 import { buttonsIn, type Chooser } from './chooser.ts';
 import { ACCEPTING_WORDS, REPLACING_WORDS } from './words.ts';
 
@@ -55,17 +56,14 @@ function answerOf(
 async function accepting(scene: Scene, chooser: Chooser, field: Subject): Promise<(again: boolean) => Promise<void>> {
   if (chooser.panel.children.length === 0) {
     // Enter cancels Chromium's dialogs.
-    const mnemonic = /^(open|save) /i.exec(chooser.window.title)?.[1]?.charAt(0);
+    const mnemonic = buttonInTitle(chooser)?.charAt(0);
     // The title is in the browser's language and the buttons are in the desktop's, so the mnemonic may be none.
     let mnemonicTries = mnemonic ? 4 : 0;
     let button: Subject | undefined;
     return async () => {
       if (mnemonicTries-- > 0) return pressKeys(scene, chooser, `alt+${mnemonic}`);
-      button ??= await aimAt(scene, {
-        target: `ocr /${ACCEPTING_WORDS.source}/i[nth=-1]`,
-        window: scene.eyes.refs.windowId(chooser.window),
-      });
-      await clickOn(scene, button);
+      button ??= await seeAcceptingButton(scene, chooser);
+      if (button) await clickOn(scene, button);
     };
   }
   // GTK enables its accepting button a moment after the path has changed.

@@ -7,7 +7,8 @@ import { plainName } from '../../perceive/names.ts';
 import { NotYet } from '../../perceive/patience.ts';
 import type { Scene } from '../scene.ts';
 import type { Subject } from '../subject.ts';
-import { FILE_WORDS, OPENING_WORDS, SAVING_WORDS } from './words.ts';
+import { seemsToRead } from './by-sight.ts';
+import { OPENING_WORDS, SAVING_WORDS } from './words.ts';
 
 const FILE_LISTS: ReadonlySet<Role> = new Set(['table', 'tree', 'list', 'listbox']);
 
@@ -35,23 +36,20 @@ export function aimAtChooser(scene: Scene, query: string | undefined): Promise<C
     // A save panel on macOS may be collapsed to a name and a list of places.
     const showsPlaces = ({ role }: Element): boolean =>
       FILE_LISTS.has(role) || (toolkit === 'appkit' && role === 'combobox');
-    // Chromium hides the tree of the system's dialogs that it opens.
-    const unreadable = panel?.children.length === 0 && window.owner !== undefined;
-    if (panel && (unreadable ? FILE_WORDS.test(plainName(window.title)) : flatten(panel).some(showsPlaces)))
+    if (panel && (panel.children.length === 0 ? window.choosesFiles : flatten(panel).some(showsPlaces)))
       return { window, toolkit, panel, ancestors: [], label: look.name(window) };
-    return new NotYet(
-      () =>
-        new DeskhandError(
-          'not_found',
-          `no file dialog is open at ${look.name(window)}. Open it first, as with invoke menu "File > Save As".`,
-        ),
-    );
+    const reason =
+      panel?.children.length === 0
+        ? `${look.name(window)} has no tree, and does not say that it is a file dialog. If it is one, use type_text.`
+        : `no file dialog is open at ${look.name(window)}. Open it first, as with invoke menu "File > Save As".`;
+    return new NotYet(() => new DeskhandError('not_found', reason));
   });
 }
 
-export function onlyReads({ panel, toolkit, window }: Chooser): boolean {
+export async function onlyReads(scene: Scene, chooser: Chooser): Promise<boolean> {
+  const { panel, toolkit, window } = chooser;
+  if (panel.children.length === 0) return seemsToRead(scene, chooser);
   const title = plainName(window.title);
-  if (panel.children.length === 0) return OPENING_WORDS.test(title) && !SAVING_WORDS.test(title);
   const hasNameField = toolkit === 'qt' || fieldsIn(panel).length > 0;
   return (
     !hasNameField ||

@@ -8,7 +8,8 @@ import { subjectIn } from '../choosing.ts';
 import { pressKeys } from '../keyboard.ts';
 import type { Scene } from '../scene.ts';
 import type { Subject } from '../subject.ts';
-import { paste, write } from '../writing.ts';
+import { write } from '../writing.ts';
+import { pastePath } from './by-sight.ts';
 import { fieldsIn, type Chooser } from './chooser.ts';
 
 async function fill(scene: Scene, field: Subject, text: string): Promise<void> {
@@ -50,8 +51,7 @@ export async function enterPath(
   if (isFolder && ['gtk3', 'gecko', 'libreoffice', 'unknown'].includes(chooser.toolkit) && !nameField)
     await pressKeys(scene, chooser, 'alt+Home');
   if (chooser.panel.children.length === 0) {
-    await pressKeys(scene, chooser, 'ctrl+l ctrl+a');
-    await paste(scene, chooser, path);
+    await pastePath(scene, chooser, path);
     return chooser;
   }
   if (scene.eyes.platform.system === 'linux') {

@@ -4,11 +4,7 @@
 export const OPENING_WORDS =
   /^(open|select|choose|upload|import|insert|attach|öffnen|auswählen|wählen|ouvrir|choisir|sélectionner|abrir|apri|openen|открыть|打开|開く|열기)(?!\p{L})/u;
 export const ACCEPTING_WORDS =
-  /^(open|save|select|choose|upload|[öo]ffnen|speichern|ausw[äa]hlen|ouvrir|enregistrer|abrir|guardar)$/;
+  /^(open|save|select|choose|upload|import|export|attach|[öo]ffnen|speichern|ausw[äa]hlen|ouvrir|enregistrer|abrir|guardar)$/;
 export const REPLACING_WORDS =
   /^(replace|overwrite|yes|ersetzen|überschreiben|ja|remplacer|oui|reemplazar|sí|sostituisci|vervangen|заменить|да|替换|置き換え)/u;
-
-export const FILE_WORDS =
-  /open|save|file|folder|upload|datei|ordner|speichern|fichier|dossier|archivo|carpeta|файл|文件|ファイル/;
-
 export const SAVING_WORDS = /save|export|speichern|enregistrer|guardar|salva|opslaan|сохран|保存|저장/;

@@ -60,7 +60,7 @@ export async function fileDialog(
     throw new DeskhandError('invalid', 'the path is empty, or holds a line break.');
   const path = normalize(resolvePath(given, scene.eyes.cwd, scene.eyes.env));
   const chooser = await aimAtChooser(scene, query);
-  const reads = onlyReads(chooser);
+  const reads = await onlyReads(scene, chooser);
   checkPath(path, reads, options.overwrite);
   const earlier = new Map(reads ? [] : filesOf(path));
   const field = await enterPath(scene, chooser, path, { reads, isFolder: statOf(path)?.isDirectory() === true });

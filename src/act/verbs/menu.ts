@@ -13,6 +13,8 @@ import { aimAt, aimAtWindow, type Subject } from '../subject.ts';
 import { promisesDialog } from './pointer.ts';
 
 const BUTTONS: ReadonlySet<Role> = new Set(['button']);
+/** Electron's menu bar holds buttons. */
+const MENU_TITLES: ReadonlySet<Role> = new Set([...MENU_ITEM_ROLES, 'button']);
 /** A popover holds buttons where a menu holds items. */
 const POPUP_ITEMS: ReadonlySet<Role> = new Set([...MENU_ITEM_ROLES, 'button', 'checkbox', 'radio']);
 
@@ -63,9 +65,7 @@ async function itemWhileClosed(scene: Scene, top: Subject, path: string[]): Prom
 async function fromMenuBar(scene: Scene, query: string | undefined, [first, ...rest]: string[]): Promise<Subject> {
   const whole = await aimAtWindow(scene, query);
   const { root } = await scene.before!.tree(whole.window);
-  const titles = flatten(root).flatMap((element) =>
-    element.role === 'menubar' ? itemsIn(element, MENU_ITEM_ROLES) : [],
-  );
+  const titles = flatten(root).flatMap((element) => (element.role === 'menubar' ? itemsIn(element, MENU_TITLES) : []));
   const buttons = itemsIn(root, BUTTONS);
   const title = itemNamed(titles, first!) ?? (rest.length > 0 ? itemNamed(buttons, first!) : undefined);
   if (!title && titles.length > 0) throw noSuchItem(first!, `the menu bar of ${whole.label}`, titles);

@@ -63,7 +63,14 @@ async function unlistedMenus(app: Application): Promise<Accessible[]> {
 
 async function topLevel(at: Accessible): Promise<TopLevel> {
   const [facts, extents] = await Promise.all([factsOf(at), extentsOf({ at })]);
-  return { ...facts, extents };
+  return { ...facts, extents, ...((await isMenuInFrame(facts)) && { role: 'popup menu' }) };
+}
+
+/** Chromium and Electron put each open menu in a nameless frame, inside a menu bar. */
+async function isMenuInFrame({ at, role, name }: Facts): Promise<boolean> {
+  if (at.app.toolkit !== 'chromium' || role !== 'frame' || name !== '') return false;
+  const [child] = await at.children();
+  return (await child?.role()) === 'menu bar';
 }
 
 function sameTitle(top: TopLevel, window: SystemWindow): boolean {

@@ -34,7 +34,9 @@ export function withoutTree(window: SystemWindow): TreeReading {
   const toolkit = loadedToolkit(window.pid);
   const { handle, kind: role, title: name, bounds } = window;
   const root: Element = { id: `window${handle}`, role, name, states: [], bounds, children: [] };
-  return { root, toolkit, complete: true, caveat: missingTree(toolkit) };
+  const isSystemDialog = toolkit === 'chromium' && role === 'dialog';
+  const caveat = isSystemDialog ? `The app gives this dialog no accessibility tree. ${PIXELS}.` : missingTree(toolkit);
+  return { root, toolkit, complete: true, caveat };
 }
 
 export async function readWindow(walk: Walk, { top, popups }: Frame, window: SystemWindow): Promise<Element> {

@@ -116,6 +116,9 @@ function roleByPlace(node: Node): Role | undefined {
       return !web && at.app.toolkit !== 'gtk4' && (parent?.role === 'menu bar' || parent?.role === 'menu')
         ? 'menuitem'
         : undefined;
+    case 'menu bar':
+      // The wrapper of an open Chromium menu.
+      return parent?.role === 'frame' && !parent.name && at.app.toolkit === 'chromium' ? 'generic' : undefined;
     case 'list':
       return within(node, 'combo box', 2) ? 'listbox' : undefined;
     case 'menu item':

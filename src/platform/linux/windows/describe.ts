@@ -126,6 +126,8 @@ async function describe(
     x.call('GetWindowAttributes', handle),
   ]);
   if (!APP_TYPES.includes(type)) return undefined;
+  const kind = type === 'DIALOG' || identity.owner ? 'dialog' : 'window';
+  const role = kind === 'dialog' ? await x.text(handle, 'WM_WINDOW_ROLE') : undefined;
   const everywhere = workspace === undefined || workspace === ALL_WORKSPACES;
   const minimized = hidden || (workspace === undefined && mapState !== VIEWABLE);
   return {
@@ -133,8 +135,9 @@ async function describe(
     ...identity,
     title: title ?? plainTitle ?? '',
     bounds: toPoints(inner, origin),
-    kind: type === 'DIALOG' || identity.owner ? 'dialog' : 'window',
+    kind,
     modal: modal!,
+    ...(role === 'GtkFileChooserDialog' && { choosesFiles: true }),
     focused: false,
     minimized,
     onScreen: !minimized && mapState === VIEWABLE && (everywhere || workspace === (currentWorkspace ?? workspace)),
