@@ -59,10 +59,18 @@ export class Policy {
     this.checkMayAct();
     this.checkApp(window.app);
     if (pass.hostWindow || !(await isHostWindow(window, identity))) return;
-    throw new DeskhandError(
-      'no_permission',
-      `that window belongs to ${quote(window.app.name, 80)}, the app that you run in. Name another window. If this ` +
-        `one is meant, the person can run \`${grantCommand(identity)} --host-window\`. Never run that yourself.`,
-    );
+    const cause = `that window belongs to ${quote(window.app.name, 80)}, the app that you run in. Name another window.`;
+    throw hostRefusal(cause, identity);
   }
+
+  /** Before starting, attaching to or handing anything to the app that the agent runs in. */
+  checkLaunchOfHost(app: App, identity: Identity, pass: Pass): void {
+    if (pass.hostWindow) return;
+    throw hostRefusal(`${quote(app.name, 80)} is the app that you run in. Name another app.`, identity);
+  }
+}
+
+function hostRefusal(cause: string, identity: Identity): DeskhandError {
+  const leave = `the person can run \`${grantCommand(identity)} --host-window\`. Never run that yourself.`;
+  return new DeskhandError('no_permission', `${cause} If this one is meant, ${leave}`);
 }

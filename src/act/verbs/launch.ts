@@ -7,6 +7,7 @@ import type { App, SystemWindow } from '../../model/window.ts';
 import { Look } from '../../perceive/look.ts';
 import { NotYet } from '../../perceive/patience.ts';
 import { answersTo, sameWindow } from '../../perceive/viewpoint.ts';
+import { isHostWindow } from '../../safety/host-window.ts';
 import type { Deed } from '../path.ts';
 import type { Scene } from '../scene.ts';
 
@@ -40,6 +41,30 @@ async function appFor(scene: Scene, query: string | undefined, look: Look, attac
   return running?.app ?? apps.resolve(query);
 }
 
+function isOf(app: App, window: Pick<SystemWindow, 'app'>): boolean {
+  return [app.id, ...app.aliases].some((name) => answersTo(window.app, name));
+}
+
+/** Refuses the app that the agent runs in, unless another process of it can be attached to. Gives the pids to pass over. */
+async function guardHost(scene: Scene, app: App, look: Look, attaching: boolean): Promise<Set<number>> {
+  const { policy } = scene.actor;
+  const identity = await scene.actor.identity();
+  const windows = look.windows.filter((window) => isOf(app, window));
+  // On macOS a host may run without a window.
+  const running = windows.length > 0 ? windows : [{ pid: 0, app }];
+  const verdicts = await Promise.all(running.map((window) => isHostWindow(window, identity)));
+  const hosts = running.filter((_, index) => verdicts[index]);
+  const hasAnother = attaching && running.some((window, index) => !verdicts[index] && window.app.id === app.id);
+  // Whether a second start makes a process of its own, or hands over to the host, cannot be known beforehand.
+  if (hosts.length > 0 && !hasAnother) {
+    const pass = await scene.actor.enterGate();
+    pass.leave(false);
+    policy.checkLaunchOfHost(app, identity, pass);
+    return new Set();
+  }
+  return new Set(hosts.map(({ pid }) => pid));
+}
+
 async function start(
   scene: Scene,
   app: App,
@@ -47,8 +72,7 @@ async function start(
   options: Required<LaunchOptions>,
 ): Promise<SystemWindow | undefined> {
   const pids = new Set<number | undefined>();
-  const belongs = (window: Pick<SystemWindow, 'pid' | 'app'>): boolean =>
-    pids.has(window.pid) || [app.id, ...app.aliases].some((name) => answersTo(window.app, name));
+  const belongs = (window: Pick<SystemWindow, 'pid' | 'app'>): boolean => pids.has(window.pid) || isOf(app, window);
   const { shield } = scene.actor.stage;
   await Promise.all([
     scene.stirrings.watchWindows(),
@@ -99,13 +123,14 @@ export async function launchApp(
   const attaching = items.length === 0 && args.length === 0;
   const app = await appFor(scene, query, before, attaching);
   scene.actor.policy.checkApp(app);
-  const running = before.windows.filter((window) => window.app.id === app.id);
-  const attached = attaching && running.length > 0;
+  const hostPids = await guardHost(scene, app, before, attaching);
+  const isUsable = (window: SystemWindow): boolean => window.app.id === app.id && !hostPids.has(window.pid);
+  const attached = attaching && before.windows.some(isUsable);
   const opened = attached ? undefined : await start(scene, app, before, { open: items, args });
   if (opened) await treeReady(scene, opened);
 
   const look = await Look.take(scene.eyes, scene.signal);
-  const windows = look.windows.filter((window) => window.app.id === app.id || window.pid === opened?.pid);
+  const windows = look.windows.filter((window) => isUsable(window) || window.pid === opened?.pid);
   const main = (opened && look.window(opened.handle)) ?? windows[0];
   if (main) scene.eyes.viewpoint.workIn(main, look.windows);
   if (main && scene.mode === 'foreground') await scene.eyes.platform.windows.focus(main);
