@@ -1,9 +1,11 @@
 // Putting text into a field by insertion, paste or keys, and reading it back.
 import { is } from '../model/element.ts';
-import { DeskhandError, ignoring } from '../model/errors.ts';
+import { DeskhandError, hasCode, ignoring } from '../model/errors.ts';
 import { quote } from '../model/quote.ts';
 import { poll, sleep, withDeadline } from '../model/time.ts';
 import type { TypingMethod } from '../model/vocabulary.ts';
+import type { Toolkit } from '../model/window.ts';
+import type { Borrower } from '../platform/platform.ts';
 import type { ActionResult } from './actor.ts';
 import { focusOn, pressKeys, typeKeys } from './keyboard.ts';
 import { routesFor } from './routes.ts';
@@ -17,6 +19,8 @@ const READ_BACK_MS = 1500;
 const PASTE_MS = 3000;
 const PASTE_GRACE_MS = 100;
 const NUDGE_AFTER_MS = 200;
+/** These paste in the process that takes the keys. */
+const NATIVE_TOOLKITS: ReadonlySet<Toolkit> = new Set(['gtk3', 'gtk4', 'qt', 'libreoffice', 'appkit']);
 const EDITING_KEYS = {
   linux: { toEnd: 'ctrl+End', selectAll: 'ctrl+a', paste: 'ctrl+v', terminalPaste: 'ctrl+shift+v' },
   macos: { toEnd: 'meta+Down', selectAll: 'meta+a', paste: 'meta+v', terminalPaste: 'meta+v' },
@@ -55,7 +59,11 @@ async function chooseMethod(scene: Scene, { element, toolkit }: Subject, writing
   return unsafeAsKeys || text.length > LONGEST_KEYED[system] || (await input.inputMethodActive()) ? 'paste' : 'keys';
 }
 
-/** `arrived` resolves to true once it has seen the text in the app. */
+function borrowerOf({ window: { handle, pid }, toolkit }: Subject): Borrower {
+  return { handle, pid, pastesApart: !NATIVE_TOOLKITS.has(toolkit), peeks: toolkit === 'chromium' };
+}
+
+/** `arrived` resolves to true once it has seen the text in the app, and to false if it has seen that nothing came. */
 export async function paste(
   scene: Scene,
   subject: Subject,
@@ -63,16 +71,24 @@ export async function paste(
   arrived?: () => Promise<boolean | undefined>,
 ): Promise<void> {
   const keys = EDITING_KEYS[scene.eyes.platform.system];
-  const loan = await scene.eyes.platform.clipboard.lend(text);
+  const loan = await scene.eyes.platform.clipboard.lend(text, borrowerOf(subject));
+  let pasteDue: boolean | undefined;
   try {
     await pressKeys(scene, subject, subject.element?.role === 'terminal' ? keys.terminalPaste : keys.paste);
     await withDeadline(loan.fetched(), PASTE_MS, `${subject.label} did not take the paste. Try method keys.`);
     // An app may fetch twice, first only to see what there is. The second time it must not get the person's own copy.
-    if (await arrived?.()) return;
+    const hasArrived = await arrived?.();
+    if (hasArrived !== undefined) pasteDue = !hasArrived;
+    if (hasArrived) return;
     await scene.flush();
     await sleep(PASTE_GRACE_MS, scene.signal);
+  } catch (error) {
+    // Keys that were refused have gone nowhere.
+    if (hasCode(error, 'unsupported', 'focus_lost')) pasteDue = false;
+    if (hasCode(error, 'timeout')) pasteDue = true;
+    throw error;
   } finally {
-    await loan.giveBack();
+    await loan.giveBack(pasteDue);
   }
 }
 
@@ -146,7 +162,11 @@ export async function write(scene: Scene, subject: Subject, writing: Writing): P
     if (clear && before !== '') await pressKeys(scene, subject, text ? keys.selectAll : `${keys.selectAll} Backspace`);
     if (text && method === 'keys') await typeKeys(scene, subject, text);
     if (text && method === 'paste')
-      await paste(scene, subject, text, async () => (held = await readBack()) && now !== undefined && now !== before);
+      await paste(scene, subject, text, async () => {
+        held = await readBack();
+        if (now !== undefined && now !== before) return held;
+        return held ? undefined : false;
+      });
   }
   if (method !== 'paste' || !text) held = await readBack();
 

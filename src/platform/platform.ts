@@ -70,14 +70,25 @@ export interface Clipboard {
   /** The text stays there after deskhand has exited. */
   writeText(text: string): Promise<void>;
   /** Puts text there for one paste, marked so that clipboard managers pass it over. */
-  lend(text: string): Promise<ClipboardLoan>;
+  lend(text: string, borrower: Borrower): Promise<ClipboardLoan>;
+}
+
+/** The window that is to paste. */
+export interface Borrower extends Pick<SystemWindow, 'handle' | 'pid'> {
+  /** The paste may be left to another process, as a page's is, so an app that answers may still have it to do. */
+  pastesApart: boolean;
+  /** It fetches once before the page has seen the keys, and again to paste. */
+  peeks?: boolean;
 }
 
 export interface ClipboardLoan {
   /** Resolves when an app has fetched the text, or can be taken to have. Call it after sending the paste keys. */
   fetched(): Promise<void>;
-  /** Puts back every format that was there, unless someone has copied since. */
-  giveBack(): Promise<void>;
+  /**
+   * Puts back every format that was there, unless someone has copied since. A paste that is still due must not get
+   * that. Where the caller cannot tell, and when deskhand dies, one is due unless the borrower has fetched for it.
+   */
+  giveBack(pasteDue?: boolean): Promise<void>;
 }
 
 export interface Apps {

@@ -6,13 +6,15 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { pidOf } from '../../src/platform/linux/windows/clients.ts';
-import { XConnection } from '../../src/platform/linux/x11/connection.ts';
+import { words, XConnection } from '../../src/platform/linux/x11/connection.ts';
+import { createHiddenWindow, nextEvent, serverTime } from '../../src/platform/linux/x11/helper-window.ts';
 import { loadPlatform } from '../../src/platform/load.ts';
 import { until } from '../support/desktop.ts';
 import { usePlatform } from '../support/linux-platform.ts';
 
 const on = usePlatform();
 const TEXT = 'é ß 中文 😀\nsecond line';
+const NOBODY = { handle: 0, pid: 0, pastesApart: false };
 
 /** Offers each NAME=FILE as a format of the clipboard. */
 const COPY = `
@@ -53,7 +55,7 @@ async function copy(formats: Record<string, string | Buffer>) {
 }
 
 test('an empty clipboard is empty again after a loan', async () => {
-  const loan = await on.platform.clipboard.lend('lent');
+  const loan = await on.platform.clipboard.lend('lent', NOBODY);
   expect(await pastedText()).toBe('lent');
   await loan.giveBack();
   expect(await ownerPid()).toBeUndefined();
@@ -75,7 +77,7 @@ test('an app pastes a loan, and every format comes back', async () => {
   const [form, person] = [await on.desktop.form('gtk3'), await on.desktop.person()];
   const source = await copy(formats);
   await person.activate(form.window);
-  const loan = await on.platform.clipboard.lend('é 中文 😀');
+  const loan = await on.platform.clipboard.lend('é 中文 😀', { ...NOBODY, handle: form.window.id });
   await person.press('ctrl+v');
   await loan.fetched();
   await loan.giveBack();
@@ -86,7 +88,7 @@ test('an app pastes a loan, and every format comes back', async () => {
 });
 
 test('a loan that nobody fetches says so, and what is copied meanwhile is kept', async () => {
-  const loan = await on.platform.clipboard.lend('lent');
+  const loan = await on.platform.clipboard.lend('lent', NOBODY);
   await copy({ 'text/plain': 'newer' });
   await expect(loan.fetched()).rejects.toThrow(/^timeout: no app took/);
   await loan.giveBack();
@@ -114,9 +116,75 @@ test('written text outlives deskhand, and its holder ends when someone copies', 
 test('the old content comes back when deskhand is killed during a loan', async () => {
   await copy({ 'text/plain': 'precious' });
   const load = fileURLToPath(new URL('../../src/platform/load.ts', import.meta.url));
-  const script = `import(process.argv[1]).then((m) => m.loadPlatform(process.env)).then((p) => p.clipboard.lend('lent'))`;
+  const script = `import(process.argv[1]).then((m) => m.loadPlatform(process.env)).then((p) => p.clipboard.lend('lent', { handle: 0, pid: 0 }))`;
   const deskhand = on.desktop.start(process.execPath, ['--import', import.meta.resolve('tsx'), '-e', script, load]);
   await expect.poll(pastedText).toBe('lent');
   deskhand.child.kill('SIGKILL');
   await expect.poll(pastedText).toBe('precious');
+});
+
+async function rawClient() {
+  const x = await XConnection.open(on.desktop.env);
+  on.desktop.own({ stop: () => x.close() });
+  const [window, clipboard, utf8] = [createHiddenWindow(x), await x.atom('CLIPBOARD'), await x.atom('UTF8_STRING')];
+  return {
+    x,
+    window,
+    utf8,
+    /** The property that the owner answers with, which is 0 for a refusal. */
+    async ask(target: number, property: number, time = 0) {
+      x.send('ConvertSelection', window, clipboard, target, property, time);
+      return (await nextEvent(x, ({ name }) => name === 'SelectionNotify', 'no answer')).property;
+    },
+    /** Owns the selection, and knows no other target than UTF8_STRING. */
+    async own(text: string, beforeAnswer: () => unknown = () => {}) {
+      x.onEvent(async ({ name, requestor, selection, target, property, time }) => {
+        if (name !== 'SelectionRequest') return;
+        await beforeAnswer();
+        if (target === utf8) x.send('ChangeProperty', 0, requestor!, property!, utf8, 8, Buffer.from(text));
+        const answer = { time, requestor, selection, target, property: target === utf8 ? property : 0 };
+        x.send('SendEvent', requestor!, 0, 0, { name: 'SelectionNotify', ...answer });
+      });
+      await x.call('SetSelectionOwner', window, clipboard, 0);
+    },
+  };
+}
+
+test('a request is refused if it is older than the content, or names no property for several targets', async () => {
+  const { x, window, utf8, ask } = await rawClient();
+  const [multiple, into, unknown] = await Promise.all(['MULTIPLE', 'INTO', 'image/png'].map((name) => x.atom(name)));
+  const earlier = (await serverTime(x)) - 1;
+  await on.platform.clipboard.writeText('text');
+  expect([await ask(utf8, into, earlier), await ask(utf8, into, await serverTime(x))]).toEqual([0, into]);
+
+  await x.call('ChangeProperty', 0, window, multiple, await x.atom('ATOM_PAIR'), 32, words(utf8, utf8, unknown, into));
+  expect([await ask(multiple, 0), await ask(multiple, multiple)]).toEqual([0, multiple]);
+  expect(await x.numbers(window, 'MULTIPLE')).toEqual([utf8, utf8, unknown, 0]);
+  expect(await x.text(window, 'UTF8_STRING')).toBe('text');
+});
+
+test('the text of an owner that lists no targets is read, and comes back after a loan', async () => {
+  await (await rawClient()).own('unlisted');
+  expect(await on.platform.clipboard.readText()).toBe('unlisted');
+  await (await on.platform.clipboard.lend('lent', NOBODY)).giveBack();
+  expect(await pastedText()).toBe('unlisted');
+});
+
+test('the old content comes back though a clipboard manager has taken the loan over', async () => {
+  await copy({ 'text/plain': 'precious' });
+  const loan = await on.platform.clipboard.lend('lent', NOBODY);
+  await (await rawClient()).own('lent');
+  await loan.giveBack();
+  expect(await pastedText()).toBe('precious');
+});
+
+test('what is copied while the old content is being saved is what comes back', async () => {
+  const [first, second] = [await rawClient(), await rawClient()];
+  let copied: Promise<void> | undefined;
+  const copyMeanwhile = () => (copied ??= second.own('newer'));
+  let requests = 0;
+  // The last request is for STRING, after TARGETS and UTF8_STRING.
+  await first.own('older', () => ++requests === 3 && copyMeanwhile());
+  await (await on.platform.clipboard.lend('lent', NOBODY)).giveBack();
+  expect(await pastedText()).toBe('newer');
 });

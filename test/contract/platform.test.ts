@@ -144,7 +144,7 @@ function keepsTheContract(start: () => Promise<Subject>) {
       await expect.poll(() => valueOf('Name')).toBe('Hé, 1€!');
 
       await platform.clipboard.writeText('theirs ✓');
-      const loan = await platform.clipboard.lend(' lent');
+      const loan = await platform.clipboard.lend(' lent', { ...(await form()), pastesApart: false });
       await hands.press(shortcut('v'));
       await loan.fetched();
       await loan.giveBack();

@@ -306,6 +306,7 @@ describe('while acting', () => {
     expect(await agent.refusal('snapshot', { window: 'Private' })).toMatch(/^not_found: /);
     expect(await agent.refusal('click', { target: '1700,960' })).toMatch(/^no_permission: /);
     expect(await agent.refusal('launch_app', { app: 'mousepad' })).toMatch(/^no_permission: /);
+    expect(await agent.refusal('clipboard')).toMatch(/^no_permission: /);
     const region = await (await desktop.person()).bounds(hidden);
     const { image } = await agent.attempt('screenshot', { region });
     expect((await sharp(image!.data).stats()).channels.slice(0, 3).map(({ max }) => max)).toEqual([0, 0, 0]);

@@ -38,7 +38,7 @@ onStandIn('a helper process', () => {
         await input.guard(() => {}, 30_000)
       )();
       await clipboard.writeText('x');
-      await (await clipboard.lend('y')).giveBack();
+      await (await clipboard.lend('y', { handle: 0, pid: mac.form.pid, pastesApart: false })).giveBack(false);
       await overlay.show('dot', dot);
       await overlay.show('dot', dot);
       await overlay.hide('dot');
@@ -79,7 +79,7 @@ onStandIn('a helper process', () => {
     const script = `
       const { loadPlatform } = await import(${JSON.stringify(new URL('../../src/platform/load.ts', import.meta.url).href)});
       const { input, clipboard } = await loadPlatform(process.env);
-      await Promise.all([input.guard(() => {}, 30000), clipboard.lend('ours')]);
+      await Promise.all([input.guard(() => {}, 30000), clipboard.lend('ours', { handle: 0, pid: ${mac.form.pid} })]);
       const path = Array.from({ length: 999 }, (_, step) => ({ x: 900, y: 700 + (step % 2) }));
       await (await input.hands('real', undefined, 'unknown')).drag(path, { button: 'left', modifiers: ['meta'] });`;
     const deskhand = spawn(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', script], {

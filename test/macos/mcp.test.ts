@@ -84,6 +84,19 @@ onStandIn('an agent on macOS', () => {
     expect(mac.terminal.log.events).toEqual([]);
   });
 
+  test("an app that wakes after its paste has timed out, and deskhand has gone, gets nothing of the person's", async () => {
+    mac.desktop.copy({ 'public.utf8-plain-text': 'theirs' });
+    const paste = { window, target: 'textbox "Name"', text: 'ours', method: 'paste' };
+    mac.intercepts.set('CGEventPost', (proceed) => ((mac.form.frozen = true), proceed()));
+    expect(await agent.refusal('type_text', paste)).toMatch(/^timeout: /);
+    await agent.stop();
+    const borrower = { handle: 0, pid: mac.terminal.pid, pastesApart: false };
+    await expect(mac.platform.clipboard.lend('next', borrower)).rejects.toThrow(/^timeout: .*an earlier paste/);
+    mac.form.wake();
+    await expect.poll(() => lastValue('Name')).toBe('ours');
+    await expect.poll(() => mac.desktop.pasted()).toBe('theirs');
+  });
+
   test('opens the menu bar only in front, and closes it after a wrong path', async () => {
     const menu = 'File > Nope';
     expect(await agent.refusal('invoke', { window, menu, mode: 'background' })).toMatch(/^(unsupported|not_found)/);

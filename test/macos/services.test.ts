@@ -85,6 +85,8 @@ onStandIn('services on macOS', () => {
     await expect(ocr.recognize(dot, { languages: [], accurate: true })).rejects.toThrow('The image is too small');
   });
 
+  const borrower = () => ({ handle: 0, pid: mac.form.pid, pastesApart: false });
+
   test('a loan gives back every type of every item, unless someone has copied since', async () => {
     const { clipboard } = mac.platform;
     mac.desktop.copy(
@@ -92,14 +94,14 @@ onStandIn('services on macOS', () => {
       { 'public.file-url': 'file:///a' },
     );
     const before = mac.desktop.pasteboard.items;
-    let loan = await clipboard.lend('ours');
+    let loan = await clipboard.lend('ours', borrower());
     expect([...mac.desktop.pasteboard.items[0].keys()]).toContain('org.nspasteboard.TransientType');
     expect(await mac.desktop.pasted()).toBe('ours');
     await loan.fetched();
     await loan.giveBack();
     expect(mac.desktop.pasteboard.items).toEqual(before);
 
-    loan = await clipboard.lend('ours');
+    loan = await clipboard.lend('ours', borrower());
     mac.desktop.copy({ 'public.utf8-plain-text': 'hunter2', 'org.nspasteboard.ConcealedType': '' });
     await loan.giveBack();
     expect([await mac.desktop.pasted(), await clipboard.readText()]).toEqual(['hunter2', undefined]);
@@ -108,7 +110,7 @@ onStandIn('services on macOS', () => {
   test('a clipboard that macOS will not hand over is not overwritten', async () => {
     mac.desktop.copy({ 'public.utf8-plain-text': 'theirs' });
     mac.intercepts.set('dataForType:', () => undefined);
-    await expect(mac.platform.clipboard.lend('ours')).rejects.toThrow(/^no_permission/);
+    await expect(mac.platform.clipboard.lend('ours', borrower())).rejects.toThrow(/^no_permission/);
     expect(await mac.desktop.pasted()).toBe('theirs');
   });
 

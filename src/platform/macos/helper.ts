@@ -26,6 +26,8 @@ export interface HelperOptions {
   deadlineMs: number;
   /** It exits after this long with nothing to do, to give back its memory. */
   idleMs?: number;
+  /** It may have work to finish after deskhand has gone, so it is never killed for being slow to exit. */
+  lingers?: boolean;
 }
 
 /** The helper died during a request. Its code is `timeout`, as the request may have taken effect and must not be repeated. */
@@ -92,7 +94,9 @@ export class Helper {
       this.child = undefined;
       const exited = once(child, 'exit');
       if (child.connected) child.disconnect();
-      await withDeadline(exited, EXIT_MS, 'the helper did not exit.').catch(() => child.kill('SIGKILL'));
+      await withDeadline(exited, EXIT_MS, 'the helper did not exit.').catch(
+        () => this.options.lingers || child.kill('SIGKILL'),
+      );
     });
   }
 

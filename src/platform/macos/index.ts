@@ -18,7 +18,7 @@ export function createMacPlatform(env: Environment): Platform {
   const helpers = {
     main: new Helper(env, { deadlineMs: 12_000 }),
     taps: new Helper(env, { deadlineMs: 5000, idleMs: IDLE_MS }),
-    pasteboard: new Helper(env, { deadlineMs: 12_000, idleMs: IDLE_MS }),
+    pasteboard: new Helper(env, { deadlineMs: 12_000, idleMs: IDLE_MS, lingers: true }),
     panels: new Helper(env, { deadlineMs: 8000 }),
     // Vision compiles its model the first time that it is used.
     vision: new Helper(env, { deadlineMs: 90_000, idleMs: IDLE_MS }),

@@ -135,6 +135,8 @@ export class App {
   readonly root: View;
   keyWindow?: View;
   frozen = false;
+  /** Keys that came while it was frozen. */
+  readonly unread: (() => void)[] = [];
   /** Like a game, it has no accessibility at all. */
   deaf = false;
   regular = true;
@@ -180,6 +182,11 @@ export class App {
     for (const observer of this.desktop.observers)
       if (observer.pid === this.pid && observer.names.has(notification))
         observer.client.post([observer.listener, 0, this.root, notification]);
+  }
+
+  wake() {
+    this.frozen = false;
+    for (const deliver of this.unread.splice(0)) deliver();
   }
 
   quit() {

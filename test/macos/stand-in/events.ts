@@ -55,6 +55,7 @@ function bubble(view: View | undefined, take: (view: View) => unknown) {
 }
 
 function deliverKey(desktop: Desktop, app: App | undefined, event: Thing) {
+  if (app?.frozen) return void app.unread.push(() => deliverKey(desktop, app, event));
   const openTitle = app?.root.all().find(({ role, spec }) => role === 'AXMenuBarItem' && spec.AXSelected);
   const target =
     openTitle?.children[0] ??

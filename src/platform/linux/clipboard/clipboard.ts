@@ -2,7 +2,7 @@ import { fork, type ChildProcess } from 'node:child_process';
 import { DeskhandError } from '../../../model/errors.ts';
 import { programPath } from '../../../model/programs.ts';
 import { withDeadline } from '../../../model/time.ts';
-import type { Clipboard, ClipboardLoan } from '../../platform.ts';
+import type { Borrower, Clipboard, ClipboardLoan } from '../../platform.ts';
 import { childEnvironment } from '../../child-environment.ts';
 import type { XConnection } from '../x11/connection.ts';
 import type { XDisplay } from '../x11/display.ts';
@@ -29,13 +29,13 @@ export class X11Clipboard implements Clipboard {
     await (await this.#runningHolder()).ask({ do: 'write', text });
   }
 
-  async lend(text: string): Promise<ClipboardLoan> {
+  async lend(text: string, borrower: Borrower): Promise<ClipboardLoan> {
     const holder = await this.#runningHolder();
     const loan = ++this.#loans;
-    const giveBack = (): Promise<void> => holder.ask({ do: 'giveBack', loan });
-    await holder.ask({ do: 'lend', text, loan }).catch((error: unknown) => {
+    const giveBack = (pasteDue?: boolean): Promise<void> => holder.ask({ do: 'giveBack', loan, pasteDue });
+    await holder.ask({ do: 'lend', text, borrower, loan }).catch((error: unknown) => {
       // After a timeout the loan may still come about.
-      giveBack().catch(() => {});
+      giveBack(false).catch(() => {});
       throw error;
     });
     return { fetched: () => holder.ask({ do: 'fetched', loan }), giveBack };

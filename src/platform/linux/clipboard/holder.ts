@@ -1,16 +1,16 @@
-import type { DeskhandError } from '../../../model/errors.ts';
+import { ignoring, type DeskhandError } from '../../../model/errors.ts';
 import { sleep, withDeadline } from '../../../model/time.ts';
-import { ifGone, pidOf, stackedClients } from '../windows/clients.ts';
-import { isAppWindow } from '../windows/describe.ts';
+import type { Borrower } from '../../platform.ts';
 import type { XConnection } from '../x11/connection.ts';
-import { isSameClient } from '../x11/helper-window.ts';
+import { belongsTo, LatePastes } from './late-pastes.ts';
 import { textContent, type SelectionOwner } from './owner.ts';
-import { CONCEALMENT, readEverything, type Content } from './reader.ts';
+import { readEverything, readText, type Content } from './reader.ts';
 
 export type HolderRequest =
   | { do: 'write'; text: string }
-  | { do: 'lend'; text: string; loan: number }
-  | { do: 'fetched' | 'giveBack'; loan: number };
+  | { do: 'lend'; text: string; borrower: Borrower; loan: number }
+  | { do: 'fetched'; loan: number }
+  | { do: 'giveBack'; loan: number; pasteDue?: boolean };
 
 export interface HolderReply {
   id: number;
@@ -23,70 +23,91 @@ const QUIET_MS = 40;
 
 interface Loan {
   id: number;
-  text: Content;
+  borrower: Borrower;
+  text: string;
+  content: Content;
   saved: Content;
-  fetchedByApp: Promise<void>;
+  /** By anyone: clipboard managers fetch at once, which is not the paste. */
   fetchedAt?: number;
+  borrowersFetches: number;
+  onPaste?: () => void;
 }
 
 /** What the holder process does for deskhand. */
 export class Holder {
   readonly #x: XConnection;
   readonly #owner: SelectionOwner;
+  readonly #late: LatePastes;
   #loan?: Loan;
 
   constructor(x: XConnection, owner: SelectionOwner) {
     this.#x = x;
     this.#owner = owner;
+    this.#late = new LatePastes(x);
+    owner.admits = (requestor, content) => this.#admits(requestor, content);
   }
 
   async serve(request: HolderRequest): Promise<void> {
-    if (request.do === 'write') return this.#owner.offer(await textContent(this.#x, request.text, false));
-    if (request.do === 'lend') return this.#lend(request.text, request.loan);
-    if (request.loan === this.#loan?.id) return request.do === 'fetched' ? this.#fetched(this.#loan) : this.giveBack();
+    if (request.do === 'write') return this.#write(request.text);
+    if (request.do === 'lend') return this.#lend(request.text, request.borrower, request.loan);
+    if (request.loan !== this.#loan?.id) return;
+    return request.do === 'fetched' ? this.#fetched(this.#loan) : this.giveBack(request.pasteDue);
   }
 
-  async giveBack(): Promise<void> {
+  async giveBack(pasteDue?: boolean): Promise<void> {
     const loan = this.#loan;
     if (!loan) return;
     const busyMs = (loan.fetchedAt ?? -Infinity) + QUIET_MS - performance.now();
     if (busyMs > 0) await sleep(busyMs);
-    await this.#owner.offer(loan.saved, () => this.#owner.content === loan.text);
-    this.#loan = this.#owner.onRequest = undefined;
+    if (pasteDue ?? loan.borrowersFetches < (loan.borrower.peeks ? 2 : 1)) await this.#late.expect(loan.borrower);
+    const isBack = await this.#owner.offer(loan.saved, () => this.#owner.content === loan.content);
+    if (!isBack) await this.#reclaim(loan);
+    this.#loan = undefined;
   }
 
-  async #lend(lent: string, id: number): Promise<void> {
-    const x = this.#x;
-    const [text, concealment] = await Promise.all([textContent(x, lent, true), x.atom(CONCEALMENT)]);
+  /** Some clipboard managers take the selection over with whatever it held, which is nobody's copy. */
+  async #reclaim({ text, saved }: Loan): Promise<void> {
+    const taker = await this.#owner.current();
+    if ((await readText(this.#x).catch(ignoring('timeout', 'unsupported'))) !== text) return;
+    await this.#owner.offer(saved, async () => (await this.#owner.current()) === taker);
+  }
+
+  async #write(text: string): Promise<void> {
+    await this.#owner.offer(await textContent(this.#x, text, false));
+    await this.#late.forget();
+  }
+
+  async #lend(text: string, borrower: Borrower, id: number): Promise<void> {
+    const [content, from] = await Promise.all([textContent(this.#x, text, true), this.#owner.current()]);
     const held = this.#owner.content;
-    const saved = held && held === this.#loan?.text ? this.#loan.saved : (held ?? (await readEverything(x)));
-    const fetchedByApp = new Promise<void>((resolve) => {
-      this.#owner.onRequest = (requestor, target) => {
-        if (this.#owner.content !== text || !text.has(target) || target === concealment) return;
-        loan.fetchedAt = performance.now();
-        hasAppWindow(x, requestor).then(
-          (isApp) => isApp && resolve(),
-          () => {},
-        );
-      };
-    });
-    const loan: Loan = { id, text, saved, fetchedByApp };
-    this.#loan = loan;
-    await this.#owner.offer(text);
+    if (!held) await this.#late.inherit(from);
+    const saved = held && held === this.#loan?.content ? this.#loan.saved : (held ?? (await readEverything(this.#x)));
+    this.#loan = { id, borrower, text, content, saved, borrowersFetches: 0 };
+    // What is copied while the old content is being saved is the one to save.
+    if (!(await this.#owner.offer(content, async () => (await this.#owner.current()) === from)))
+      await this.#lend(text, borrower, id);
+  }
+
+  async #admits(requestor: number, content: Content): Promise<boolean> {
+    const loan = content === this.#loan?.content ? this.#loan : undefined;
+    if (loan) loan.fetchedAt = performance.now();
+    const [isLate, isBorrower] = await Promise.all([
+      this.#late.include(requestor),
+      loan && belongsTo(this.#x, requestor, loan.borrower),
+    ]);
+    if (!loan || !isBorrower) return !isLate;
+    loan.borrowersFetches++;
+    loan.onPaste?.();
+    return true;
   }
 
   async #fetched(loan: Loan): Promise<void> {
+    if (loan.borrowersFetches > 0) return;
     const reason = 'no app took the pasted text. Check that the field has the focus, or type with method "keys".';
-    await withDeadline(loan.fetchedByApp, FETCH_MS, reason).catch((error: unknown) => {
-      if (loan.fetchedAt === undefined) throw error;
-    });
+    await withDeadline(new Promise<void>((resolve) => (loan.onPaste = resolve)), FETCH_MS, reason).catch(
+      (error: unknown) => {
+        if (loan.fetchedAt === undefined) throw error;
+      },
+    );
   }
-}
-
-/** Clipboard managers fetch at once. Taking that for the paste would put the old content back in time to be pasted. */
-async function hasAppWindow(x: XConnection, requestor: number): Promise<boolean> {
-  const [pid, clients] = await Promise.all([pidOf(x, requestor), stackedClients(x)]);
-  const isItsWindow = async (client: number): Promise<boolean> =>
-    (isSameClient(x, client, requestor) || (pid !== 0 && (await pidOf(x, client)) === pid)) && isAppWindow(x, client);
-  return (await Promise.all(clients.map((client) => isItsWindow(client).catch(ifGone)))).includes(true);
 }

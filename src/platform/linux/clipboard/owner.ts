@@ -4,11 +4,14 @@ import { helperWindow, serverTime } from '../x11/helper-window.ts';
 import { EventMask, type XEvent } from '../x11/protocol.ts';
 import { CONCEALMENT, UTF8_TARGETS, type Content, type Format } from './reader.ts';
 
-const ATOMS = ['CLIPBOARD', 'TARGETS', 'TIMESTAMP', 'MULTIPLE', 'INCR', 'ATOM', 'INTEGER'] as const;
+const ATOMS = ['CLIPBOARD', 'TARGETS', 'TIMESTAMP', 'MULTIPLE', 'INCR', 'ATOM', 'INTEGER', CONCEALMENT] as const;
 /** Fits a request of the core protocol. */
 const CHUNK_BYTES = 200_000;
 const ABANDONED_MS = 30_000;
 const DELETED = 1;
+const CURRENT_TIME = 0;
+/** The server's clock wraps round in 49 days, so a time far before another is taken to be after it. */
+const LONGEST_DELAY_MS = 24 * 3_600_000;
 
 type Atoms = Record<(typeof ATOMS)[number], number>;
 
@@ -28,8 +31,8 @@ export class SelectionOwner {
   /** Undefined while another owns the selection. */
   content?: Content;
   onLost?: () => void;
-  /** Any request, with the window that made it. */
-  onRequest?: (requestor: number, target: number) => void;
+  /** Decides on each request for the content itself, by the window that made it. */
+  admits?: (requestor: number, content: Content) => Promise<boolean>;
   readonly #x: XConnection;
   readonly #window: number;
   readonly #atoms: Atoms;
@@ -52,45 +55,60 @@ export class SelectionOwner {
     });
   }
 
+  /** The window that owns the selection, or 0. */
+  current(): Promise<number> {
+    return this.#x.call('GetSelectionOwner', this.#atoms.CLIPBOARD);
+  }
+
   /** Takes the selection, or empties it. `wanted` is asked last, while nobody else can copy. */
-  async offer(content: Content, wanted: () => boolean = () => true): Promise<void> {
+  async offer(content: Content, wanted: () => boolean | Promise<boolean> = () => true): Promise<boolean> {
     const x = this.#x;
     x.send('GrabServer');
     try {
       const time = await serverTime(x);
-      if (!wanted()) return;
+      if (!(await wanted())) return false;
       await x.call('SetSelectionOwner', content.size > 0 ? this.#window : 0, this.#atoms.CLIPBOARD, time);
       this.#since = time;
       this.content = content.size > 0 ? content : undefined;
+      return true;
     } finally {
       await x.call('UngrabServer');
     }
   }
 
-  async #answer({ requestor = 0, selection, target = 0, property: named, time }: XEvent): Promise<void> {
+  async #answer({ requestor = 0, selection, target = 0, property: named, time = 0 }: XEvent): Promise<void> {
     // Programs older than ICCCM name no property.
     const property = named || target;
     const isSent =
-      target === this.#atoms.MULTIPLE
-        ? await this.#sendSeveral(requestor, property)
-        : this.#send(requestor, target, property);
+      !this.#isForEarlierContent(time) &&
+      (target === this.#atoms.MULTIPLE
+        ? !!named && (await this.#sendSeveral(requestor, property))
+        : await this.#send(requestor, target, property));
     const event = { name: 'SelectionNotify', time, requestor, selection, target, property: isSent ? property : 0 };
     this.#x.send('SendEvent', requestor, 0, 0, event);
   }
 
-  async #sendSeveral(requestor: number, property: number): Promise<boolean> {
-    const { type, data: pairs } = await this.#x.call('GetProperty', 0, requestor, property, 0, 0, 4096);
-    for (let at = 0; at + 8 <= pairs.length; at += 8) {
-      if (!this.#send(requestor, pairs.readUInt32LE(at), pairs.readUInt32LE(at + 4))) pairs.writeUInt32LE(0, at + 4);
-    }
-    this.#x.send('ChangeProperty', 0, requestor, property, type, 32, pairs);
-    return type !== 0;
+  #isForEarlierContent(time: number): boolean {
+    return time !== CURRENT_TIME && time !== this.#since && (this.#since - time) >>> 0 < LONGEST_DELAY_MS;
   }
 
-  #send(requestor: number, target: number, property: number): boolean {
-    const format = this.#formatOf(target);
-    if (!format) return false;
-    this.onRequest?.(requestor, target);
+  async #sendSeveral(requestor: number, property: number): Promise<boolean> {
+    const { type, format, data: pairs } = await this.#x.call('GetProperty', 0, requestor, property, 0, 0, 4096);
+    if (format !== 32) return false;
+    for (let at = 0; at + 8 <= pairs.length; at += 8) {
+      const [target, into] = [pairs.readUInt32LE(at), pairs.readUInt32LE(at + 4)];
+      if (!into || !(await this.#send(requestor, target, into))) pairs.writeUInt32LE(0, at + 4);
+    }
+    this.#x.send('ChangeProperty', 0, requestor, property, type, 32, pairs);
+    return true;
+  }
+
+  async #send(requestor: number, target: number, property: number): Promise<boolean> {
+    const [content, format] = [this.content, this.#formatOf(target)];
+    if (!content || !format) return false;
+    // The list of formats is open to all: toolkits fetch it once, and keep it.
+    const isContent = content.has(target) && target !== this.#atoms[CONCEALMENT];
+    if (isContent && (await this.admits?.(requestor, content)) === false) return false;
     if (format.data.length > CHUNK_BYTES) this.#sendInParts(requestor, property, format);
     else this.#x.send('ChangeProperty', 0, requestor, property, format.type, format.format, format.data);
     return true;

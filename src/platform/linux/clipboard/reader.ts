@@ -36,9 +36,10 @@ class Reader {
     });
   }
 
+  /** An owner that lists nothing may still hand over text. */
   async targets(): Promise<number[]> {
     const list = await this.convert(await this.#x.atom('TARGETS'));
-    if (list?.format !== 32) return [];
+    if (list?.format !== 32) return Promise.all([this.#x.atom('UTF8_STRING'), this.#x.atom('STRING')]);
     return Array.from({ length: list.data.length / 4 }, (_, index) => list.data.readUInt32LE(index * 4));
   }
 

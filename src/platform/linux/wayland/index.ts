@@ -100,7 +100,7 @@ function waylandClipboard(x11: Clipboard, { isMutter }: WaylandSession, windows:
   return {
     readText: async () => (await shared()).readText(),
     writeText: async (text) => (await shared()).writeText(text),
-    lend: async (text) => (await shared()).lend(text),
+    lend: async (...loan) => (await shared()).lend(...loan),
   };
 }
 

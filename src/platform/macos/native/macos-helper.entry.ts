@@ -4,7 +4,7 @@ import type { Message, Request } from '../protocol.ts';
 import { forgetOldNodes } from './ax.ts';
 import { scoped } from './ffi.ts';
 import { OPERATIONS, STREAMS } from './operations.ts';
-import { cleanups, drain, noteActivity, type Stop } from './run-loop.ts';
+import { cleanups, drain, noteActivity, unfinished, type Stop } from './run-loop.ts';
 
 const streams = new Map<number, Stop>();
 
@@ -41,15 +41,17 @@ process.on('message', (request: Request) => {
   noteActivity();
 });
 
-function exit(): never {
-  for (const undo of [...streams.values(), ...cleanups]) {
+function exit(): void {
+  const undos = [...streams.values(), ...cleanups];
+  streams.clear();
+  for (const undo of undos) {
     try {
       scoped(undo);
     } catch {
       // An app that has quit needs nothing undone, and must not keep the rest from being undone.
     }
   }
-  process.exit();
+  void Promise.all(unfinished).then(() => process.exit());
 }
 
 for (const event of ['disconnect', 'SIGINT', 'SIGTERM', 'SIGHUP']) process.on(event, exit);

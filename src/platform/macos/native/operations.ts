@@ -3,7 +3,7 @@ import { bundleAt, bundleWithId, browserPaths, defaultBrowser, pidOfApp, running
 import { idleMs, msSinceClick, pointer, post, prepareRoute, releaseHeld, roundTrip } from './events.ts';
 import { currentLayout, inputMethodActive } from './layout.ts';
 import { hideLayer, moveLayer, showLayer, veilLayers } from './panels.ts';
-import { lendText, readText, writeText } from './pasteboard.ts';
+import { isOnLoan, lendText, notePasteDue, readText, writeText } from './pasteboard.ts';
 import { checks, demand, requestPermissions } from './permissions.ts';
 import { displays, surfaceWith } from './screen.ts';
 import { guard, observe } from './tap.ts';
@@ -23,7 +23,7 @@ export const OPERATIONS = {
   perform, setText, insertText, setNumber, select, focus, scrollIntoView,
   prepareRoute, post, releaseHeld, roundTrip, pointer, idleMs, msSinceClick, currentLayout, inputMethodActive,
   bundleAt, bundleWithId, browserPaths, defaultBrowser, pidOfApp, runningApp,
-  readText, writeText,
+  readText, writeText, isOnLoan, notePasteDue,
   recognize, ocrLanguages,
   showLayer, moveLayer, hideLayer, veilLayers,
 };

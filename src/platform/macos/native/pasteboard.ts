@@ -1,16 +1,24 @@
 // The general pasteboard. The type names that guide clipboard managers are those of nspasteboard.org.
 import { DeskhandError } from '../../../model/errors.ts';
+import type { Borrower } from '../../platform.ts';
 import { K } from '../sdk/constants.ts';
 import type { Ref } from '../sdk/types.ts';
+import { applicationNode, attribute, impatiently, unless } from './ax.ts';
 import { bytesOf, cfArray, cfData, cfName, cfString, itemsOf, textOf, textsOf } from './cf.ts';
 import { c, callback, once, variable } from './ffi.ts';
 import { alloc, classNamed, objc } from './objc.ts';
-import { keepTurning, type Stop } from './run-loop.ts';
+import { programOf } from './permissions.ts';
+import { keepTurning, stayUntil, type Stop } from './run-loop.ts';
 
 type Item = [type: string, bytes: Uint8Array][];
 
 const CONCEALED = 'org.nspasteboard.ConcealedType';
 const TRANSIENT = 'org.nspasteboard.TransientType';
+/** Holds the pid of the helper that has the person's content. */
+const LENDER = 'org.deskhand.lender';
+/** An app that has woken pastes within this time. */
+const GRACE_MS = 500;
+const LONGEST_EXTENSION_MS = 60_000;
 
 const { NSPasteboard, NSPasteboardItem } = objc;
 const board = (): Ref => NSPasteboard.generalPasteboard();
@@ -79,21 +87,65 @@ const promiser = once((): Ref => {
   return c.CFRetain(objc.NSObject.init(alloc('DeskhandPromiser')));
 });
 
-export function lendText(onFetched: (hint: null) => void, text: string): Stop {
+/** By any deskhand. A second loan would save the first one's text in place of the person's content. */
+export function isOnLoan(): boolean {
+  if (!textsOf(NSPasteboard.types(board())).includes(LENDER)) return false;
+  const lender = Number(textOf(NSPasteboard['stringForType:'](board(), cfName(LENDER))));
+  try {
+    return lender > 0 && process.kill(lender, 0);
+  } catch {
+    return false;
+  }
+}
+
+let pasteDue: boolean | undefined;
+
+export function notePasteDue(isDue: boolean): void {
+  pasteDue = isDue;
+}
+
+/** An app that has quit, or that cannot be asked, counts as awake. */
+function isAwake(pid: number): boolean {
+  const ask = (): unknown => unless(['stale', 'no_permission'], () => attribute(applicationNode(pid), 'AXRole'));
+  return unless(['timeout'], () => (impatiently(ask), true)) ?? false;
+}
+
+/** Calls back once the borrower has had its chance to paste, or nothing of the loan is left. */
+function outlast({ pid, pastesApart }: Borrower, isLent: () => boolean, hasFetched: () => boolean, end: Stop): void {
+  const began = performance.now();
+  let stuckAt = began;
+  stayUntil(() => {
+    const mayHavePasted = pastesApart && !hasFetched() ? !programOf(pid) : isAwake(pid);
+    const now = performance.now();
+    if (!mayHavePasted) stuckAt = now;
+    const isOver = now - stuckAt > GRACE_MS || now - began > LONGEST_EXTENSION_MS || !isLent();
+    if (isOver) end();
+    return isOver;
+  });
+}
+
+export function lendText(onFetched: (hint: null) => void, text: string, borrower: Borrower): Stop {
   const saved = save();
+  let fetched = false;
+  pasteDue = undefined;
   provide = () => {
     putText(text);
+    fetched = true;
     onFetched(null);
   };
   NSPasteboard['prepareForNewContentsWithOptions:'](board(), K.NSPasteboardContentsCurrentHostOnly);
-  NSPasteboard['addTypes:owner:'](board(), cfArray([cfName(TRANSIENT)]), null);
+  NSPasteboard['addTypes:owner:'](board(), cfArray([cfName(TRANSIENT), cfName(LENDER)]), null);
   NSPasteboard['setString:forType:'](board(), cfName(''), cfName(TRANSIENT));
+  NSPasteboard['setString:forType:'](board(), cfString(String(process.pid)), cfName(LENDER));
   NSPasteboard['addTypes:owner:'](board(), cfArray([variable('NSPasteboardTypeString')]), promiser());
   const ours = NSPasteboard.changeCount(board());
+  const isLent = (): boolean => NSPasteboard.changeCount(board()) === ours;
+  const end = (): void => void (isLent() && restore(saved));
   const stopTurning = keepTurning();
   return () => {
     stopTurning();
-    provide = undefined;
-    if (NSPasteboard.changeCount(board()) === ours) restore(saved);
+    // The pasteboard does not say who asks, so the person's content can be kept from one app only by keeping it back.
+    if (pasteDue ?? !fetched) outlast(borrower, isLent, () => fetched, end);
+    else end();
   };
 }

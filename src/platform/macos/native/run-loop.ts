@@ -74,6 +74,17 @@ export function keepTurning(ticker: () => void = () => {}): Stop {
   return () => tickers.delete(ticker);
 }
 
+/** Work that this process finishes even after deskhand has gone. */
+export const unfinished = new Set<Promise<void>>();
+
+/** Keeps the run loop turning, and this process running, until the test passes. */
+export function stayUntil(isDone: () => boolean): void {
+  const work = new Promise<void>((resolve) => {
+    const stop = keepTurning(() => isDone() && (stop(), unfinished.delete(work), resolve()));
+  });
+  unfinished.add(work);
+}
+
 export function addSource(source: Ref): Stop {
   c.CFRetain(source);
   c.CFRunLoopAddSource(c.CFRunLoopGetCurrent(), source, variable('kCFRunLoopDefaultMode'));
