@@ -207,4 +207,15 @@ describe('windows without a tree', () => {
     await desktop.launch('chromium', [`--app=${server.url}/canvas`]);
     await clickEach(['LEVEL 42', 'Render clip', '6', '8'], () => server.log.all('click').map(({ name }) => name));
   });
+
+  it('keeps the labels of rounded buttons apart, where they touch at scale 2', async () => {
+    const labels = ['OK', 'Cancel'];
+    const buttons = labels.map(
+      (name) => `<button onclick="fixture.log('click', { name: '${name}' })">${name}</button>`,
+    );
+    const page = `<script src="/page.js"></script><p>${buttons.join('')}<button disabled>Disabled</button>`;
+    const server = desktop.own(await startWebServer({ '/buttons': page }));
+    await desktop.launch('chromium', ['--force-device-scale-factor=2', `--app=${server.url}/buttons`]);
+    await clickEach(labels, () => server.log.all('click').map(({ name }) => name));
+  });
 });

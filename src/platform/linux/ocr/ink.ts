@@ -11,6 +11,7 @@ const BUSY_TOLERANCE = 56;
 const FIRM_RUN = 8;
 /** An even stretch this long is a background or a rule, and no stroke of a letter. */
 const LONG_RUN = 28;
+const LARGEST_CORNER = 12;
 export const TALLEST_TEXT = 120;
 
 interface Blob extends Rect {
@@ -131,6 +132,27 @@ function isGrid({ left, right, top, bottom, area }: Patch): boolean {
   return area < 0.15 * (right - left) * (bottom - top);
 }
 
+/** The soft edge of a rounded corner, which would pass for a quotation mark. The frame goes on beside it and above or below. */
+function isCorner({ x, y, width, height }: Rect, isFrame: (x: number, y: number) => boolean): boolean {
+  if (width > LARGEST_CORNER || height > LARGEST_CORNER) return false;
+  const along = (length: number, holds: (step: number) => boolean): boolean =>
+    Array.from({ length }, (_, step) => step).some(holds);
+  return (
+    along(height, (step) => isFrame(x - 1, y + step) || isFrame(x + width, y + step)) &&
+    along(width, (step) => isFrame(x + step, y - 1) || isFrame(x + step, y + height))
+  );
+}
+
+function runAt({ end, rows }: Runs, x: number, y: number): number {
+  let [low, high] = [rows[y]!, rows[y + 1]! - 1];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (end[middle]! <= x) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 function inkAt(bitmap: Bitmap, tolerance: number): Ink {
   const { data, width, height, channels } = bitmap;
   const even = evenRuns(bitmap, tolerance);
@@ -165,7 +187,9 @@ function inkAt(bitmap: Bitmap, tolerance: number): Ink {
     height: bottom - top,
     area,
   }));
-  return { blobs, mask };
+  const isFrame = (x: number, y: number): boolean =>
+    x >= 0 && x < width && mask[y * width + x] === 0 && isGrid(areas[runAt(even, x, y)]!);
+  return { blobs: blobs.filter((blob) => !isCorner(blob, isFrame)), mask };
 }
 
 /** Too large and too dense for a letter or a frame. */
