@@ -14,7 +14,7 @@ import { focusOn, pressKeys } from '../keyboard.ts';
 import { clickOn } from '../pointing.ts';
 import type { Scene } from '../scene.ts';
 import type { Subject } from '../subject.ts';
-import { buttonInTitle, seeAcceptingButton } from './by-sight.ts';
+import { buttonInTitle, seeAcceptingButton, seeReplacingButton } from './by-sight.ts';
 import { buttonsIn, type Chooser } from './chooser.ts';
 import { ACCEPTING_WORDS, REPLACING_WORDS } from './words.ts';
 
@@ -97,6 +97,12 @@ async function accept(scene: Scene, chooser: Chooser, field: Subject): Promise<v
   }
 }
 
+async function replacingButton(scene: Scene, question: Chooser & { look: Look }): Promise<Subject | undefined> {
+  if (question.panel.children.length === 0) return seeReplacingButton(scene, question);
+  const button = buttonsIn(question.panel).find((each) => REPLACING_WORDS.test(plainName(labelOf(each))));
+  return button && subjectIn(question.look, question, question.panel, button);
+}
+
 export async function confirmPath(
   scene: Scene,
   chooser: Chooser,
@@ -106,20 +112,15 @@ export async function confirmPath(
   await accept(scene, chooser, field);
   let answer = await answerOf(scene, chooser);
   if (answer === 'accepted') return;
-  const replace = overwrite
-    ? buttonsIn(answer.panel).find((button) => REPLACING_WORDS.test(plainName(labelOf(button))))
-    : undefined;
-  const unreadable = answer.panel.children.length === 0;
-  if (replace || (overwrite && unreadable)) {
-    await (replace
-      ? clickOn(scene, await subjectIn(answer.look, answer, answer.panel, replace))
-      : pressKeys(scene, answer, 'alt+r'));
+  const replace = overwrite && (await replacingButton(scene, answer));
+  if (replace) {
+    await clickOn(scene, replace);
     answer = await answerOf(scene, chooser, answer);
     if (answer === 'accepted') return;
   }
   const words = flatten(answer.panel).flatMap(({ role, name }) => (STATIC_TEXT_ROLES.has(role) && name) || []);
   throw new DeskhandError(
     'not_actionable',
-    `${chooser.label} asks ${unreadable ? 'something' : quote(words.join(' '), 300)}. Take a snapshot and answer it.`,
+    `${chooser.label} asks ${words.length === 0 ? 'something' : quote(words.join(' '), 300)}. Take a snapshot and answer it.`,
   );
 }

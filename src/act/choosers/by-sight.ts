@@ -10,11 +10,10 @@ import { pressKeys, typeKeys } from '../keyboard.ts';
 import type { Scene } from '../scene.ts';
 import { subjectOf, type Subject } from '../subject.ts';
 import { paste } from '../writing.ts';
-import { ACCEPTING_WORDS, OPENING_WORDS, SAVING_WORDS } from './words.ts';
+import { ACCEPTING_WORDS, OPENING_WORDS, REPLACING_WORDS, SAVING_WORDS } from './words.ts';
 
 const PAINTING_MS = 3000;
-/** The buttons are in this share of the height, at the top or the bottom. */
-const BUTTON_ROW = 0.1;
+const LAYOUT_MS = 1500;
 
 /** Chromium's own titles start with the name of the accepting button. An Electron app's may say anything. */
 export function buttonInTitle({ window }: Subject): string | undefined {
@@ -24,19 +23,31 @@ export function buttonInTitle({ window }: Subject): string | undefined {
 const unpainted = ({ label }: Subject): NotYet =>
   new NotYet(() => new DeskhandError('timeout', `${label} is not painting: the app is busy or frozen.`));
 
-/** Undefined if its label is none that is known. */
-export function seeAcceptingButton(scene: Scene, dialog: Subject): Promise<Subject | undefined> {
-  const { window } = dialog;
-  const { x, y, width, height } = window.bounds;
-  // Elsewhere the same word is a title or a file's name.
-  const inCorner = (area: Rect): boolean =>
-    area.x > x + width / 2 && Math.min(area.y - y, y + height - area.y) < height * BUTTON_ROW;
-  return scene.wait(async (look) => {
-    const lines = await look.seenText(window, true);
-    if (lines.length === 0) return unpainted(dialog);
-    const button = findText(lines, new RegExp(ACCEPTING_WORDS, 'gi')).findLast(({ bounds }) => inCorner(bounds));
-    return button && subjectOf(look, { source: 'ocr', window, name: button.text, bounds: button.bounds });
+/** The last such label that lies where buttons do. A dialog that is still being laid out may lack it at first. */
+function seeButton(
+  scene: Scene,
+  dialog: Subject,
+  words: RegExp,
+  isPlaced: (label: Rect, window: Rect) => boolean,
+): Promise<Subject | undefined> {
+  return scene.wait(async (look, waitedMs) => {
+    const window = look.window(dialog.window.handle) ?? dialog.window;
+    const labels = findText(await look.seenText(window, true), new RegExp(words, 'giu'));
+    const button = labels.findLast(({ bounds }) => isPlaced(bounds, window.bounds));
+    if (button) return subjectOf(look, { source: 'ocr', window, name: button.text, bounds: button.bounds });
+    return waitedMs < LAYOUT_MS ? unpainted(dialog) : undefined;
   }, PAINTING_MS);
+}
+
+/** It is at the right, at the top or the bottom. Elsewhere the same word is a title or a file's name. */
+export function seeAcceptingButton(scene: Scene, dialog: Subject): Promise<Subject | undefined> {
+  return seeButton(scene, dialog, ACCEPTING_WORDS, (label, { x, y, width, height }) => {
+    return label.x > x + width / 2 && Math.min(label.y - y, y + height - label.y) < height / 10;
+  });
+}
+
+export function seeReplacingButton(scene: Scene, question: Subject): Promise<Subject | undefined> {
+  return seeButton(scene, question, REPLACING_WORDS, (label, { y, height }) => label.y > y + (height * 2) / 3);
 }
 
 export async function seemsToRead(scene: Scene, dialog: Subject): Promise<boolean> {

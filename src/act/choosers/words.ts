@@ -6,5 +6,5 @@ export const OPENING_WORDS =
 export const ACCEPTING_WORDS =
   /^(open|save|select|choose|upload|import|export|attach|[öo]ffnen|speichern|ausw[äa]hlen|ouvrir|enregistrer|abrir|guardar)$/;
 export const REPLACING_WORDS =
-  /^(replace|overwrite|yes|ersetzen|überschreiben|ja|remplacer|oui|reemplazar|sí|sostituisci|vervangen|заменить|да|替换|置き換え)/u;
+  /^(replace|overwrite|yes|ersetzen|überschreiben|ja|remplacer|oui|reemplazar|sí|sostituisci|vervangen|заменить|да|替换|置き換え)(?![a-z])/u;
 export const SAVING_WORDS = /save|export|speichern|enregistrer|guardar|salva|opslaan|сохран|保存|저장/;
