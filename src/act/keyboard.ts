@@ -7,6 +7,7 @@ import type { Look } from '../perceive/look.ts';
 import { place } from '../perceive/matching.ts';
 import { parseKeys } from './keys.ts';
 import { clickOn, PLAIN_CLICK, pointOn } from './pointing.ts';
+import { promptIn } from './prompts.ts';
 import { reveal } from './reveal.ts';
 import { focusLagOf } from './routes.ts';
 import type { Scene } from './scene.ts';
@@ -138,7 +139,7 @@ export async function aimAtFocus(scene: Scene, query: string | undefined): Promi
   const { window, toolkit } = whole;
   const within = async (look: Look): Promise<Subject | undefined> => {
     const { root } = await look.tree(window);
-    const element = focusedIn(root);
+    const element = focusedIn((await promptIn(look, whole)) ?? root);
     return (
       element &&
       subjectOf(look, { source: 'tree', window, toolkit, ...place(root, element.id)! }).catch(ignoring('stale'))

@@ -11,6 +11,7 @@ import type { SystemWindow } from '../model/window.ts';
 import { labelOf, place, type Placed } from '../perceive/matching.ts';
 import type { Delivery } from '../platform/input.ts';
 import { DESKTOP } from './actor.ts';
+import { untilHeeded } from './prompts.ts';
 import { bringIntoView, clippersOf, inPopup, isInView, reveal, viewThrough } from './reveal.ts';
 import type { Scene } from './scene.ts';
 import { inspectAgain, type Subject } from './subject.ts';
@@ -129,6 +130,7 @@ export async function clickOn(scene: Scene, subject: Subject, options: ClickOpti
   await reveal(scene, subject).catch((error: unknown) => {
     if (!pressable || !hasCode(error, 'unsupported', 'not_actionable')) throw error;
   });
+  await untilHeeded(subject, scene.signal);
   await scene.via(plain ? 'press' : 'pointer', subject, {
     accessibility:
       (pressable || selectable) &&

@@ -17,6 +17,7 @@ import { bareText, parseTarget } from '../perceive/target.ts';
 import { blockerOf } from '../perceive/viewpoint.ts';
 import { ocrIsDue } from '../perceive/wait.ts';
 import { DESKTOP } from './actor.ts';
+import { promptOver } from './prompts.ts';
 import type { Scene } from './scene.ts';
 
 /** Lists that scroll reuse these for other data, so the same element may no longer be the same thing. */
@@ -122,10 +123,12 @@ function refuseReused(ref: string, reported: string, { element, ancestors }: Fou
   );
 }
 
-function obstacle(look: Look, subject: Subject, needs: Needs): string | undefined {
+async function obstacle(look: Look, subject: Subject, needs: Needs): Promise<string | undefined> {
   const blocker = blockerOf(subject.window, look.windows);
   if (blocker) return `waits behind ${look.name(blocker)}. Answer that first`;
   if (!subject.element || subject.point) return undefined;
+  const prompt = await promptOver(look, subject);
+  if (prompt) return `waits behind ${describeElement({ ...prompt, states: [] })}. Answer that first`;
   if (is(subject.element, 'hidden')) return 'is not showing. Open the menu, list or tab that holds it';
   const disabled = is(subject.element, 'disabled') && !STATIC_TEXT_ROLES.has(subject.element.role);
   return disabled && !needs.evenDisabled ? 'is disabled' : undefined;
@@ -156,7 +159,7 @@ export function aimAt(scene: Scene, aim: Aim & { target: string }, needs: Needs 
     if (!subject) return new NotYet(() => notFound(look, aim));
     await scene.attend(subject.window);
     if (needs.keyboard) refuseNoWindow(subject);
-    const hindrance = obstacle(look, subject, needs);
+    const hindrance = await obstacle(look, subject, needs);
     return hindrance
       ? new NotYet(() => new DeskhandError('not_actionable', `${subject.label} ${hindrance}.`))
       : subject;

@@ -142,7 +142,7 @@ test.skipIf(!isAvailable('chromium'))("Chromium's own menus are followed, and it
   const server = desktop.own(await startWebServer({ '/menus': page }));
   await call('launch_app', { open: [`${server.url}/menus`] });
   await call('wait_for', { target: '"Some words"', timeoutMs: 30_000 });
-  await call('invoke', { target: '"Some words"', menu: said('Save as', 'Speichern unter') });
+  await call('invoke', { target: '"Some words"', menu: 'Save as' });
   await call('file_dialog', { path: '~/menus.html', timeoutMs: 20_000 });
   await expect.poll(contentOf('menus.html')).toContain('Some words');
   await call('manage_window', { action: 'close' });

@@ -10,6 +10,7 @@ import { Fit, fitting } from '../../perceive/names.ts';
 import { notableStates } from '../../perceive/outline.ts';
 import { isCell, writeCell } from '../cells.ts';
 import { itemNamed, itemsIn, noSuchItem, subjectIn } from '../choosing.ts';
+import { holdsDate, writeDate } from '../date-field.ts';
 import { chooseOption, chooseOptionBySight, OPTION_ROLES } from '../drop-down.ts';
 import { pressKeys } from '../keyboard.ts';
 import { parseModifiers } from '../keys.ts';
@@ -178,6 +179,10 @@ export async function setValue(scene: Scene, aim: Aim & { target: string }, valu
     );
   const { role } = element;
   if (isCell(subject)) return writeCell(scene, subject, cleanText(String(value)));
+  if (holdsDate(subject)) {
+    await writeDate(scene, subject, String(value));
+    return { summary: `set ${subject.label}`, subject, outcome: 'confirmed' };
+  }
   if (CHECKABLE_ROLES.has(role)) return setState(scene, subject, 'checked', toBoolean(value, subject));
   if (role === 'combobox') return chooseFromDropDown(scene, subject, String(value));
   if (role === 'slider' || role === 'spinbutton' || role === 'scrollbar') return setNumber(scene, subject, value);

@@ -46,12 +46,19 @@ export function cut({ text, fullLength }: Content): Content {
   return { text: characters.slice(0, VALUE_LIMIT).join(''), fullLength: fullLength ?? characters.length };
 }
 
+/** In Chromium, a part of a date has its text only as an attribute, which is 0 while the part is empty. */
+async function spunText(at: Accessible): Promise<Content> {
+  const { valuetext = '', placeholder } = await at.attributes();
+  return { text: valuetext === '0' ? (placeholder ?? valuetext) : valuetext };
+}
+
 const INLINE = new Set(['link', 'static', 'image', 'push button', 'subscript', 'superscript', 'mark', 'label']);
 
 /** The text with that of its children in their places. */
 export async function wholeText(facts: Facts, limit = Infinity, depth = 0): Promise<Content | undefined> {
   if (await isPassword(facts)) return undefined;
   const own = await ownText(facts.at, limit);
+  if (own?.text === '' && facts.role === 'spin button' && !has(facts.states, 'editable')) return spunText(facts.at);
   if (!own?.text.includes(EMBEDDED_OBJECT)) return own;
   const [first, ...runs] = own.text.split(EMBEDDED_OBJECT);
   if (!isWeb(facts.at.app) || depth > MOST_DEPTH) return { ...own, text: [first, ...runs].join('') };

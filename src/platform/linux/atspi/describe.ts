@@ -5,9 +5,10 @@ import { orElse } from '../dbus.ts';
 import type { Accessible } from './accessible.ts';
 import { type Content, cut, isPassword, numberOf, wholeText } from './content.ts';
 import { innerText, nameOf } from './names.ts';
-import type { Node } from './node.ts';
+import { isWeb, type Node } from './node.ts';
+import { isPrompt } from './prompts.ts';
 import { EMBEDDED_OBJECT, has } from './protocol.ts';
-import { roleOf } from './roles.ts';
+import { isDateField, roleOf } from './roles.ts';
 import type { Source } from './source.ts';
 import { statesOf } from './states.ts';
 
@@ -38,11 +39,13 @@ async function valueOf(node: Node, role: Role, source: Source): Promise<Content 
   if (role === 'combobox') return choiceOf(node, source);
   if (NUMBER_ROLES.has(role)) return numberOf(node.at);
   const content = await wholeText(node, VALUE_LIMIT);
+  if (content && isDateField(node, role)) return { text: content.text.replaceAll('\n', '') };
   return content ?? (role === 'spinbutton' ? numberOf(node.at) : undefined);
 }
 
 export async function describe(node: Node, source: Source): Promise<Element> {
-  const role = await roleOf(node);
+  const prompts = isWeb(node.at.app) && (await isPrompt(node));
+  const role = prompts ? 'dialog' : await roleOf(node);
   const secret = TEXT_FIELD_ROLES.has(role) && (await isPassword(node));
   const [name, value] = await Promise.all([
     nameOf(node, role, source),
@@ -51,6 +54,7 @@ export async function describe(node: Node, source: Source): Promise<Element> {
   const shownName = cut({ ...name, text: name.text.replaceAll(EMBEDDED_OBJECT, '').trim() });
   const element: Element = { id: node.at.id, role, name: shownName.text, states: statesOf(node, role), children: [] };
   if (secret) element.states.push('protected');
+  if (prompts && !element.states.includes('modal')) element.states.push('modal');
   const shownValue = value && cut(value);
   if (shownValue) element.value = shownValue.text;
   const fullLength = shownValue?.fullLength ?? shownName.fullLength;

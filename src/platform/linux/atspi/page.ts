@@ -8,6 +8,7 @@ import { ancestor, extentsOf, isWeb, type Node } from './node.ts';
 import { addStrays, childrenAroundView, showingChildren, WIDE } from './page-view.ts';
 import { searchPage, TOO_WIDE } from './page-search.ts';
 import { EMBEDDED_OBJECT, has } from './protocol.ts';
+import { isDateField } from './roles.ts';
 import type { Walk } from './walk.ts';
 
 const MOST_TEXT = 100_000;
@@ -24,7 +25,8 @@ export function mayHoldLooseText({ at }: Node, { role, value }: Element): boolea
 
 export async function readPageChildren(walk: Walk, node: Node, element: Element): Promise<void> {
   // What is inside a field repeats its value, but an editable region may hold links and the like.
-  if (TEXT_FIELD_ROLES.has(element.role) && !has(node.states, 'multiline')) return;
+  const hasParts = has(node.states, 'multiline') || isDateField(node, element.role);
+  if (TEXT_FIELD_ROLES.has(element.role) && !hasParts) return;
   const inPage = isPage(node) || ancestor(node, isPage) !== undefined;
   const outermost = inPage && (node.at.id === walk.options.root || !ancestor(node, isPage));
   const { reach, sieve } = walk.options;

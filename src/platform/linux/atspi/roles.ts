@@ -70,6 +70,7 @@ const ALSO: Partial<Record<Role, NativeRole[]>> = {
   canvas: ['panel'],
   complementary: ['landmark'],
   contentinfo: ['landmark'],
+  dialog: ['panel'],
   form: ['landmark'],
   group: ['panel'],
   listbox: ['menu', 'popup menu', 'list'],
@@ -81,7 +82,7 @@ const ALSO: Partial<Record<Role, NativeRole[]>> = {
   searchbox: ['entry'],
   switch: ['toggle button', 'check box'],
   tabpanel: ['scroll pane'],
-  textbox: ['section'],
+  textbox: ['section', 'panel'],
 };
 
 const BY_NATIVE = new Map(ROLES.flatMap((role) => (USUAL[role] ?? []).map((native) => [native, role] as const)));
@@ -152,6 +153,12 @@ export async function roleOf(node: Node): Promise<Role> {
   if (!isWeb(node.at.app) || !REFINED.has(node.role) || (node.role === 'panel' && !node.name)) return role;
   const attributes = await node.at.attributes();
   if (attributes['text-input-type'] === 'search') return 'searchbox';
+  if (attributes['text-input-type'] === 'time') return 'textbox';
   const declared = attributes['xml-roles'] as Role;
   return ALSO[declared]?.includes(node.role) ? declared : role;
+}
+
+/** Or a time field, which Firefox calls a panel. */
+export function isDateField(node: Node, role: Role): boolean {
+  return role === 'textbox' && isWeb(node.at.app) && (node.role === 'date editor' || node.role === 'panel');
 }

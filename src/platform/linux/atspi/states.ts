@@ -2,6 +2,7 @@ import type { State } from '../../../model/element.ts';
 import { CHECKABLE_ROLES, CONTROL_ROLES, type Role, TEXT_FIELD_ROLES } from '../../../model/roles.ts';
 import { ancestor, type Node } from './node.ts';
 import { has, type NativeState } from './protocol.ts';
+import { isDateField } from './roles.ts';
 
 const SAME_MEANING: [NativeState, State][] = [
   ['modal', 'modal'],
@@ -39,7 +40,8 @@ export function statesOf(node: Node, role: Role): State[] {
   if (is('expanded')) states.push('expanded');
   else if (is('expandable')) states.push('collapsed');
 
-  if (TEXT_FIELD_ROLES.has(role)) {
+  // A date field takes text only in its parts.
+  if (TEXT_FIELD_ROLES.has(role) && !isDateField(node, role)) {
     if (is('editable') && !is('readOnly')) states.push('editable');
     else if (role !== 'spinbutton' && !states.includes('disabled')) states.push('readonly');
     if (is('multiline')) states.push('multiline');
