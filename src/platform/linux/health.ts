@@ -9,6 +9,12 @@ import type { XDisplay } from './x11/display.ts';
 
 type Finding = Omit<Check, 'name'>;
 
+const WITHOUT_DISPLAY: Finding = {
+  status: 'failed',
+  detail: 'cannot work without a display.',
+  fix: 'Set DISPLAY to a running desktop, as the display check says, or use --sandbox.',
+};
+
 export interface HealthParts {
   env: Environment;
   display: XDisplay;
@@ -25,14 +31,17 @@ export class LinuxHealth implements Health {
 
   checks(): Promise<Check[]> {
     const { env, display, accessibility, ocr } = this.#parts;
+    const connection = display.connection();
     const onDisplay = (check: (x: XConnection) => Promise<Finding>): Promise<Finding> =>
-      display
-        .connection()
-        .then(check, () => ({ status: 'failed', detail: 'needs the display', fix: 'Fix that first.' }));
+      connection.then(check, () => WITHOUT_DISPLAY);
+    // The bus belongs to the desktop, so without one it is no use to install anything.
+    const onBus = accessibility
+      .check()
+      .then((found) => (found.status === 'failed' ? onDisplay(async () => found) : found));
     const findings: Record<string, Promise<Finding>> = {
-      display: display.connection().then(checkDisplay),
+      display: connection.then(checkDisplay),
       windows: onDisplay(checkWindowManager),
-      accessibility: accessibility.check(),
+      accessibility: onBus,
       capture: onDisplay(checkCapture),
       input: onDisplay(checkInput),
       ocr: ocr.check(),
