@@ -61,8 +61,8 @@ export interface ActionResult {
   window?: string;
   changes: Change[];
   notes: string[];
-  /** The file that holds the whole record. */
-  trace: string;
+  /** The file that holds the whole record. Absent if it could not be written, as on a full disk. */
+  trace?: string;
 }
 
 /** Stands for whatever is in no window: the desktop itself, a panel, a dock. */

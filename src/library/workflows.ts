@@ -53,8 +53,8 @@ export class Workflows {
     return this.#client.eyes.refs.windowId(window);
   }
 
-  /** Puts the net changes of a run in the trace, and names the file. */
-  trace(outcome: string, changes: Change[]): string {
+  /** Puts the net changes of a run in the trace, and names the file if it could be written. */
+  trace(outcome: string, changes: Change[]): string | undefined {
     return this.#client.tracer.record({ tool: 'run_steps', outcome, diff: changes.map(describeChange).join('\n') });
   }
 

@@ -23,12 +23,16 @@ function indented(text: string, limit: number): string {
   return cut(text, limit).split('\n').map(oneLine).join('\n  ');
 }
 
+/** The last sections can be appended to a trace that lacks them. */
+export function formatSections(trace: TraceText): string {
+  return SECTIONS.map((name) => (trace[name] ? `\n${name}:\n  ${indented(trace[name], SECTION_LIMIT)}\n` : '')).join(
+    '',
+  );
+}
+
 export function formatTrace(trace: TraceText): string {
   const fields = FIELDS.flatMap((name) => (trace[name] ? `${name}: ${indented(trace[name], FIELD_LIMIT)}` : []));
-  const sections = SECTIONS.flatMap((name) =>
-    trace[name] ? `\n${name}:\n  ${indented(trace[name], SECTION_LIMIT)}` : [],
-  );
-  return [HEADER, ...fields, ...sections, ''].join('\n');
+  return [HEADER, ...fields, formatSections(trace)].join('\n');
 }
 
 /** Undefined for a file of another kind or version. */

@@ -1,10 +1,12 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Picture } from '../model/bitmap.ts';
 import type { Environment } from '../model/environment.ts';
-import { newTraceFile, pictureFileOf, pruneTraces, TRACE_LIMITS, traceFolder } from './trace-folder.ts';
+import { newTraceFile, pictureFileOf, pruneTraces, TRACE_LIMITS } from './trace-folder.ts';
 import type { TraceLimits } from './trace-folder.ts';
-import { formatTrace, type TraceText } from './trace-format.ts';
+import { formatSections, formatTrace, type TraceText } from './trace-format.ts';
 
 type Lazy<T> = () => T | undefined | Promise<T | undefined>;
 
@@ -33,6 +35,18 @@ async function attempt<T>(make: Lazy<T> | undefined): Promise<T | undefined> {
   }
 }
 
+/** Whether the file is there. A part of one is not left behind. */
+function create(file: string, content: string | Buffer): boolean {
+  try {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    writeFileSync(file, content, OWNER_ONLY);
+    return true;
+  } catch {
+    void attempt(() => rmSync(file));
+    return false;
+  }
+}
+
 async function toJpeg({ data, width, height, channels }: Picture): Promise<Buffer> {
   const { default: sharp } = await import('sharp');
   return sharp(data, { raw: { width, height, channels } })
@@ -55,35 +69,42 @@ export class Tracer {
     this.#limits = limits;
   }
 
-  /** Returns the file's path at once, and writes it after the caller has had its reply. */
-  record(entry: TraceEntry): string {
+  /** Returns the file's path, if it could be written. The tree and picture follow after the caller has had its reply. */
+  record({ tree, picture, ...facts }: TraceEntry): string | undefined {
     const time = new Date().toISOString();
     const file = newTraceFile(this.#env, time);
-    const writing: Promise<void> = attempt(() => this.#write(file, time, entry)).then(() => {
-      this.#writing.delete(writing);
-    });
+    const text = formatTrace({ ...this.#redacted(facts), time });
+    const written = create(file, text);
+    const writing: Promise<void> = attempt(async () => {
+      await setImmediate();
+      if (written) await attempt(() => this.#addEvidence(file, tree, picture));
+      // Also when nothing could be written, since that may make room.
+      await this.#count(text.length);
+    }).then(() => void this.#writing.delete(writing));
     this.#writing.add(writing);
-    return file;
+    return written ? file : undefined;
   }
 
   async flush(): Promise<void> {
     await Promise.all(this.#writing);
   }
 
-  async #write(file: string, time: string, { tree, picture, ...facts }: TraceEntry): Promise<void> {
-    await setImmediate();
-    const shot = attempt(picture);
-    const texts = Object.entries({ ...facts, tree: await attempt(tree) });
-    const redacted: TraceText = Object.fromEntries(texts.map(([name, text]) => [name, text && this.#redact(text)]));
-    await mkdir(traceFolder(this.#env), { recursive: true, mode: 0o700 });
-    await this.#save(file, Buffer.from(formatTrace({ ...redacted, time })));
-    const pixels = await shot;
-    if (pixels) await this.#save(pictureFileOf(file), await toJpeg(pixels));
+  #redacted(texts: TraceText): TraceText {
+    return Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, text && this.#redact(text)]));
   }
 
-  async #save(file: string, content: Buffer): Promise<void> {
-    await attempt(() => writeFile(file, content, OWNER_ONLY));
-    this.#sincePruning += Math.max(1 / this.#limits.files, content.length / this.#limits.bytes);
+  async #addEvidence(file: string, tree: TraceEntry['tree'], picture: TraceEntry['picture']): Promise<void> {
+    const shot = attempt(picture);
+    const section = formatSections(this.#redacted({ tree: await attempt(tree) }));
+    if (section) await appendFile(file, section, { mode: OWNER_ONLY.mode });
+    this.#sincePruning += section.length / this.#limits.bytes;
+    const pixels = await shot;
+    const jpeg = pixels && (await toJpeg(pixels));
+    if (jpeg && create(pictureFileOf(file), jpeg)) await this.#count(jpeg.length);
+  }
+
+  async #count(bytes: number): Promise<void> {
+    this.#sincePruning += Math.max(1 / this.#limits.files, bytes / this.#limits.bytes);
     if (this.#sincePruning < PRUNE_STEP) return;
     this.#sincePruning = 0;
     await pruneTraces(this.#env, this.#limits);

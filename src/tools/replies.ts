@@ -9,12 +9,9 @@ import type { Reply } from './tool.ts';
 const ROUTE_WORDS = { accessibility: 'accessibility', aimed: 'aimed input', real: 'real input' };
 const MOST_WINDOWS_NAMED = 15;
 
-export function diffLines(changes: Change[], trace: string): string[] {
-  return fitLines(
-    changes.map(describeChange),
-    DEFAULTS.diffBytes,
-    (missing) => `… ${missing} more changes in ${trace}`,
-  );
+export function diffLines(changes: Change[], trace: string | undefined): string[] {
+  const rest = trace ? ` in ${trace}` : '. No trace could be written to hold them: take a snapshot';
+  return fitLines(changes.map(describeChange), DEFAULTS.diffBytes, (missing) => `… ${missing} more changes${rest}`);
 }
 
 export function headline({ summary, route, background, outcome }: ActionResult): string {

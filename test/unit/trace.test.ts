@@ -17,11 +17,12 @@ const picture = () => ({
   bounds: { x: 0, y: 0, ...size },
 });
 
-test('the path comes at once, and the private, greppable file later', async () => {
+test('the private, greppable file is there at once, and its tree and picture come later', async () => {
   const { env } = emptyHome();
   const tracer = new Tracer(env, redact);
   const tree = vi.fn(() => 'window "A"\n button "Save" e1');
   const file = tracer.record({ ...click, diff: '+ dialog "Save As"', tree, picture });
+  expect(readFileSync(file, 'utf8')).toContain('+ dialog');
   await Promise.resolve();
   expect(tree).not.toHaveBeenCalled();
   await tracer.flush();
@@ -60,13 +61,13 @@ test('a failing tree or picture loses only itself', async () => {
   expect(await readTraces(env, 5)).toMatchObject([click]);
 });
 
-test('a folder that takes no files harms nothing', async () => {
+test('a folder that takes no files harms nothing, and no file is named', async () => {
   const { env, write } = emptyHome();
   write('.local/state/deskhand/traces', '');
   const tracer = new Tracer(env, redact);
   const file = tracer.record({ ...click, picture });
   await tracer.flush();
-  expect(existsSync(file)).toBe(false);
+  expect(file).toBeUndefined();
 });
 
 test.each([{ files: 10 }, { bytes: 12_000 }])('the oldest go first under %j', async (limit) => {
