@@ -1,15 +1,16 @@
 // One attempt to find a target. Waiting and refusing are the callers' business.
 import { parseAddress } from '../model/cell.ts';
-import { is, type ElementId } from '../model/element.ts';
+import { is, type Element, type ElementId } from '../model/element.ts';
 import { resolvePath } from '../model/environment.ts';
 import { DeskhandError, hasCode, ignoring } from '../model/errors.ts';
 import { centreOf, contains, formatPoint, type Point } from '../model/geometry.ts';
+import { describeMatch } from '../model/results.ts';
 import { CONTROL_ROLES } from '../model/roles.ts';
 import type { SystemWindow } from '../model/window.ts';
 import type { TreeReading } from '../platform/tree.ts';
-import type { Found, FoundElement, FoundPixels } from './found.ts';
+import { matchOf, type Found, type FoundElement, type FoundPixels } from './found.ts';
 import type { Look } from './look.ts';
-import { labelOf, matchStep, place, sieveFor } from './matching.ts';
+import { labelOf, matchStep, place, sieveFor, type Placed } from './matching.ts';
 import type { Referent } from './refs.ts';
 import { panesIn } from './sheet.ts';
 import { bareText, pickNth, type Name, type Step, type Target } from './target.ts';
@@ -39,6 +40,17 @@ async function cellByAddress(look: Look, window: SystemWindow, step: Step): Prom
   return views.find(({ element }) => !element.states.includes('offscreen')) ?? views[0];
 }
 
+/** The list around a match off screen, if it is too long to have been searched to its end. What shows is meant anyway. */
+function partlySearchedHolder({ element, ancestors }: Placed): Element | undefined {
+  return is(element, 'offscreen') ? ancestors.find(({ unread, sheet }) => unread && !sheet) : undefined;
+}
+
+function perhapsNotAlone({ eyes }: Look, found: FoundElement, { unread }: Element): DeskhandError {
+  const cause = `one match was found, in a list too long to search: ${unread} more of its items may hold another.`;
+  const match = describeMatch(matchOf(eyes, found));
+  return new DeskhandError('ambiguous', `${cause} If this is the one, use its ref:\n${match}`);
+}
+
 async function inTree(
   look: Look,
   window: SystemWindow,
@@ -58,10 +70,14 @@ async function inTree(
   let reading: TreeReading | undefined = showing ? { ...screen!, complete: true } : screen;
   let scopes = start === undefined ? undefined : new Set([start]);
   let found: FoundElement[] = [];
+  let unsearched: Element | undefined;
   for (const step of steps) {
     if (!reading?.complete) {
       const root = scopes?.size === 1 ? [...scopes][0] : undefined;
-      const sieve = { ...sieveFor(step), matched: screen && matchStep(screen.root, step, { scopes }).length > 0 };
+      const sieve = {
+        ...sieveFor(step, acting),
+        matched: screen && matchStep(screen.root, step, { scopes }).length > 0,
+      };
       reading = await (root
         ? look.eyes.platform.tree.read(window, { reach: 'document', root, sieve, signal: look.signal })
         : readBeyondScreen(look, window, screen, sieve));
@@ -70,8 +86,10 @@ async function inTree(
     const matches = matchStep(reading.root, step, { scopes, partial: !acting });
     found = matches.map((match) => ({ source: 'tree', window, toolkit, ...match }));
     if (found.length === 0) break;
+    unsearched ??= matches.map(partlySearchedHolder).find(Boolean);
     scopes = new Set(matches.map(({ element }) => element.id));
   }
+  if (acting && unsearched && found.length === 1) throw perhapsNotAlone(look, found[0]!, unsearched);
   // A sieved tree lacks neighbours, such as the cell that names a row.
   return found.length === 1 && screen ? [{ ...found[0]!, ...place(screen.root, found[0]!.element.id) }] : found;
 }

@@ -51,13 +51,14 @@ function namesOf(element: Element, step: Step): string[] {
 }
 
 /** Lets a platform skip what cannot match. */
-export function sieveFor(step: Step): Sieve {
+export function sieveFor(step: Step, acting = false): Sieve {
   const fit = step.name ? fitter(step.name) : undefined;
   const text = fit && ((candidate: string): boolean => fit(candidate) !== Fit.none);
   // The text that names a row or cell is in an element of another role; the row comes along as its ancestor.
   const textIsInside = text && step.role && SELECTABLE_ROLES.has(step.role);
-  if (!textIsInside) return { roles: rolesOf(step), text };
-  return { text, cellText: (candidate) => fit(candidate) <= Fit.plain };
+  // Bare text that is to be acted on may name a row too.
+  if (!textIsInside && !(text && !step.role && acting)) return { roles: rolesOf(step), text };
+  return { text, cellText: (candidate) => fit!(candidate) <= Fit.plain };
 }
 
 function candidates(

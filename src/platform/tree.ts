@@ -18,7 +18,7 @@ export interface Sieve {
   roles?: readonly Role[];
   /** Tried on names and values. */
   text?: (text: string) => boolean;
-  /** Set when a row is sought: one with such a cell is worth going through the whole of a long table for. */
+  /** Set when a row may be sought: one with such a cell is worth going through the whole of a long table for. */
   cellText?: (text: string) => boolean;
 }
 

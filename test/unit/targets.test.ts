@@ -3,10 +3,12 @@ import { describe, expect, test } from 'vitest';
 import { parseAddress, parseRange } from '../../src/model/cell.ts';
 import { DeskhandError } from '../../src/model/errors.ts';
 import { quote } from '../../src/model/quote.ts';
+import { locate } from '../../src/perceive/locate.ts';
+import { Look } from '../../src/perceive/look.ts';
 import { labelOf, matchStep } from '../../src/perceive/matching.ts';
 import { plainName } from '../../src/perceive/names.ts';
 import { parseTarget, type Step } from '../../src/perceive/target.ts';
-import { element } from '../support/elements.ts';
+import { element, eyesOn } from '../support/elements.ts';
 
 const SEEDED = { seed: 20270102, numRuns: 2000 };
 const stepsOf = (text: string) => (parseTarget(text) as { steps: Step[] }).steps;
@@ -161,4 +163,13 @@ test('cell addresses', () => {
     { row: 0, column: 0 },
     { row: 4, column: 2 },
   ]);
+});
+
+test('a lone match off screen is not acted on while the rest of its list is unsearched', async () => {
+  const rows = [element('row', 'Near'), element('row', 'Far', { states: ['offscreen'] })];
+  const look = await Look.take(eyesOn(element('window', '', [element('table', '', { children: rows, unread: 7 })])));
+  const seek = (target: string, acting: boolean) => locate(look, parseTarget(target), { acting });
+  await expect(seek('row "Far"', true)).rejects.toThrow(/^ambiguous: .*7 more[^]*\nrow "Far" e\d+/);
+  expect(await seek('row "Far"', false)).toHaveLength(1);
+  expect(await seek('row "Near"', true)).toHaveLength(1);
 });

@@ -71,8 +71,10 @@ export async function readRow(walk: Walk, table: Node, index: number, columns: S
   return row;
 }
 
-/** A read of the document takes in the rows out of view too, unless it looks for what no row holds. */
-/** Rows are alike, so one that shows tells whether the others can hold a checkbox. */
+/**
+ * A read of the document takes in the rows out of view too, unless it looks for what no row holds.
+ * Rows are alike, so one that shows tells whether the others can hold a checkbox.
+ */
 async function wantsAllRows(walk: Walk, table: Node, sample: number, columns: Span): Promise<boolean> {
   const { reach, sieve } = walk.options;
   if (reach === 'screen') return false;
@@ -88,27 +90,33 @@ async function namesOf(cell: Accessible | undefined): Promise<string[]> {
   return name ? [name] : Promise.all((await cell.children()).map((part) => part.name()));
 }
 
-/** The rows with the text that is sought, told by names alone: those in `near`, or failing that the first elsewhere. */
-async function rowsSought(walk: Walk, { at }: Node, rows: number, columns: Span, near: Span): Promise<number[]> {
+/**
+ * The rows with the text that is sought, told by names alone, and how many rows that took. A namesake may be anywhere,
+ * so the search goes on past a match, until it has found too many to read.
+ */
+async function rowsSought(
+  walk: Walk,
+  { at }: Node,
+  rows: Span,
+  columns: Span,
+  most: number,
+): Promise<{ found: number[]; searched: number }> {
   const { sieve, signal } = walk.options;
   const holds = async (row: number): Promise<boolean> => {
     const names = indexesOf(columns).map((column) => cellAt(at, row, column).then(namesOf).catch(orElse([])));
     return (await Promise.all(names)).flat().some((name) => sieve!.cellText!(name));
   };
-  const among = async (batch: number[]): Promise<number[]> => {
+  const step = Math.ceil(SEARCH_BATCH / (columns.end - columns.first));
+  const found: number[] = [];
+  let first = rows.first;
+  while (first < rows.end && found.length < most) {
     signal?.throwIfAborted();
+    const batch = indexesOf({ first, end: Math.min(rows.end, first + step) });
     const verdicts = await Promise.all(batch.map(holds));
-    return batch.filter((_, index) => verdicts[index]);
-  };
-  const width = columns.end - columns.first;
-  const end = Math.min(rows, Math.floor(MOST_SEARCHED_CELLS / width));
-  const step = Math.ceil(SEARCH_BATCH / width);
-  let found = await among(indexesOf(near));
-  for (let first = 0; first < end && found.length === 0; first += step) {
-    const batch = indexesOf({ first, end: Math.min(end, first + step) });
-    found = await among(batch.filter((row) => row < near.first || row >= near.end));
+    found.push(...batch.filter((_, index) => verdicts[index]));
+    first += batch.length;
   }
-  return found;
+  return { found, searched: first - rows.first };
 }
 
 async function headersOf({ at, role }: Node, columns: Span): Promise<Accessible[]> {
@@ -124,15 +132,25 @@ export async function readTable(walk: Walk, node: Node, element: Element): Promi
   if (node.at.app.toolkit === 'gtk4') return false;
   const [rows, columns] = await sizeOf(node.at).catch(orElse([0, 0] as const));
   if (columns <= 0) return false;
-  let [rowSpan, columnSpan] = await spansInView(node, rows, columns);
+  const [rowSpan, columnsInView] = await spansInView(node, rows, columns);
+  let columnSpan = columnsInView;
   let wanted = indexesOf(rowSpan);
+  /** Rows that are known not to hold what is sought. They do not count as unread. */
+  let ruledOut = 0;
   if (await wantsAllRows(walk, node, rowSpan.first, { first: 0, end: Math.min(columns, MOST_COLUMNS) })) {
     if (columns <= MOST_COLUMNS) columnSpan = { first: 0, end: columns };
-    const most = Math.floor(MOST_CELLS / (columnSpan.end - columnSpan.first));
-    if (rows > most) walk.findings.cutAt = `${most} of a table's ${rows} rows`;
-    rowSpan = widen(rowSpan, rows, most);
-    const sifts = walk.options.sieve?.cellText && rows * columns > SEARCH_BATCH;
-    wanted = sifts ? await rowsSought(walk, node, rows, columnSpan, rowSpan) : indexesOf(rowSpan);
+    const rowsOf = (cells: number): number => Math.floor(cells / (columnSpan.end - columnSpan.first));
+    if (walk.options.sieve?.cellText && rows * columns > SEARCH_BATCH) {
+      const span = widen(rowSpan, rows, rowsOf(MOST_SEARCHED_CELLS));
+      const { found, searched } = await rowsSought(walk, node, span, columnSpan, rowsOf(MOST_CELLS));
+      [wanted, ruledOut] = [found, searched - found.length];
+    } else {
+      wanted = indexesOf(widen(rowSpan, rows, rowsOf(MOST_CELLS)));
+    }
+    const covered = wanted.length + ruledOut;
+    if (covered < rows) walk.findings.cutAt = `${covered} of a table's ${rows} rows`;
+  } else if (walk.options.reach !== 'screen') {
+    ruledOut = rows - wanted.length;
   }
   const [, lines] = await Promise.all([
     headersOf(node, columnSpan).then((headers) => walk.adopt(headers, node, element)),
@@ -141,6 +159,6 @@ export async function readTable(walk: Walk, node: Node, element: Element): Promi
   const read = lines.filter((row) => row !== undefined);
   element.children = element.children.concat(read);
   delete element.unread;
-  walk.leaveUnread(element, rows - read.length);
+  walk.leaveUnread(element, rows - read.length - ruledOut);
   return true;
 }
