@@ -73,6 +73,7 @@ async function play(scene: Scene, action: Action, options: ActionOptions): Promi
     const settled = await settle(scene, {
       known: deed.outcome !== undefined,
       toolkit: deed.subject?.toolkit,
+      summary: deed.summary,
       ...deed.expect,
     });
     // Suggestions that come with writing are not worth the person's focus.

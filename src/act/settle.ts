@@ -5,7 +5,7 @@ import type { Change } from '../model/results.ts';
 import type { Toolkit } from '../model/window.ts';
 import { diffLooks } from '../perceive/diff.ts';
 import { Look } from '../perceive/look.ts';
-import { restlessFilter } from './restless.ts';
+import { Restless } from './restless.ts';
 import { quietOf } from './routes.ts';
 import type { Scene } from './scene.ts';
 
@@ -18,6 +18,8 @@ const GLIDING_PATIENCE_MS = 800;
 const GLIDING_QUIET_MS = 50;
 /** A window that never comes to rest is reported as it is after this long. */
 const UNREST_LIMIT_MS = 200;
+/** An effect that takes longer to show than this, beyond the toolkit's own silence, may be a coincidence. */
+const PROMPT_MS = 60;
 /** Not every change is announced. */
 const RECHECK_MS = 80;
 
@@ -33,6 +35,8 @@ export interface Expectation {
   /** A ref whose change is known, and is not the effect that is waited for. */
   beyond?: string;
   toolkit?: Toolkit;
+  /** What was done, by which a repeat is known. */
+  summary?: string;
 }
 
 export interface Settled {
@@ -58,10 +62,16 @@ async function isLoading(scene: Scene, look: Look): Promise<boolean> {
   );
 }
 
-async function watchEffect(scene: Scene, before: Look, expected: Expectation): Promise<Settled> {
+function patienceFor({ gliding, toolkit }: Expectation, awaited: boolean): number {
+  if (awaited) return LONG_PATIENCE_MS;
+  return gliding && toolkit === 'chromium' ? GLIDING_PATIENCE_MS : PATIENCE_MS;
+}
+
+async function watchEffect(scene: Scene, before: Look, restless: Restless, expected: Expectation): Promise<Settled> {
   const { stirrings, signal, eyes } = scene;
   const start = performance.now();
-  const withoutRestless = restlessFilter(scene);
+  const isEffect = ({ focusOnly, element }: Change): boolean =>
+    focusOnly ? !!expected.focus : !element.ref || element.ref !== expected.beyond;
   let changedAt: number | undefined;
   let lastTold: string | undefined;
   if (!expected.known) await stirrings.next(RECHECK_MS, signal);
@@ -69,14 +79,10 @@ async function watchEffect(scene: Scene, before: Look, expected: Expectation): P
     await stirrings.calm(expected.gliding ? GLIDING_QUIET_MS : quietOf(expected.toolkit), UNREST_LIMIT_MS / 2, signal);
     const look = await Look.take(eyes, signal);
     const all = await diffLooks(before, look, scene.worked);
-    const changes = expected.known || expected.gliding ? all : await withoutRestless(all, look);
+    const changes = expected.known ? all : restless.sift(all, look, isEffect, expected.gliding);
     const now = performance.now();
     const awaited = (expected.dialog && !changes.some(isDialog)) || (await isLoading(scene, look));
-    const effective =
-      expected.known ||
-      changes.some(({ focusOnly, element }) =>
-        focusOnly ? expected.focus : !element.ref || element.ref !== expected.beyond,
-      );
+    const effective = expected.known || changes.some(isEffect);
     if (effective && !awaited) {
       changedAt ??= now;
       // What stirred while it was being read may be missing from the diff.
@@ -87,15 +93,8 @@ async function watchEffect(scene: Scene, before: Look, expected: Expectation): P
       if (now - changedAt >= UNREST_LIMIT_MS) return { look, changes };
       lastTold = told;
     } else {
-      const left =
-        start +
-        (awaited
-          ? LONG_PATIENCE_MS
-          : expected.gliding && expected.toolkit === 'chromium'
-            ? GLIDING_PATIENCE_MS
-            : PATIENCE_MS) -
-        now;
-      if (left <= 0) return { look, changes };
+      const left = (restless.watchingUntil ?? start + patienceFor(expected, awaited)) - now;
+      if (left <= 0 && !restless.watchingUntil) return { look, changes };
       await stirrings.next(Math.min(left, RECHECK_MS * 2), signal);
     }
   }
@@ -103,8 +102,13 @@ async function watchEffect(scene: Scene, before: Look, expected: Expectation): P
 
 export async function settle(scene: Scene, expected: Expectation): Promise<Settled> {
   if (!scene.before) return { changes: [] };
+  const promptUntil = performance.now() + PROMPT_MS + quietOf(expected.toolkit);
+  const restless = new Restless(scene, scene.before, promptUntil, expected.summary);
   try {
-    return await watchEffect(scene, scene.before, expected);
+    await restless.begin();
+    const settled = await watchEffect(scene, scene.before, restless, expected);
+    await restless.end(settled.look!, settled.changes);
+    return settled;
   } catch (error) {
     // The action was sent. To call it failed would make an agent send it again.
     if (!hasCode(error, 'timeout', 'unsupported', 'stale')) throw error;

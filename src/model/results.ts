@@ -61,6 +61,8 @@ export interface Change {
   detail?: string;
   /** It has gained the focus, and is otherwise as it was. */
   focusOnly?: true;
+  /** Only the numbers in its name or value have changed. */
+  figuresOnly?: true;
 }
 
 export function describeElement({ role, name, ref, value, fullLength, states }: ElementInfo): string {

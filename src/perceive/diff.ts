@@ -6,8 +6,10 @@ import { quote } from '../model/quote.ts';
 import type { Change, ElementInfo } from '../model/results.ts';
 import type { SystemWindow } from '../model/window.ts';
 import type { Eyes } from './eyes.ts';
+import { shapeOf } from './figures.ts';
 import { infoOfNode, matchOf } from './found.ts';
 import type { Look } from './look.ts';
+import { pastModals } from './modal.ts';
 import { descendants, type OutlineNode } from './outline.ts';
 import { dialogsOf, sameWindow } from './viewpoint.ts';
 import { changedRegions } from './vision/pixels.ts';
@@ -65,7 +67,12 @@ function alteration(old: OutlineNode, now: OutlineNode): string | undefined {
   return altered ? details.join(' ') : undefined;
 }
 
-export function diffOutlines(eyes: Eyes, window: SystemWindow, before: OutlineNode, after: OutlineNode): Change[] {
+function differInFigures(old: OutlineNode, now: OutlineNode): boolean {
+  const statesOf = ({ states }: OutlineNode): string => states.filter((state) => state !== 'focused').join();
+  return shapeOf(now) !== undefined && shapeOf(old) === shapeOf(now) && statesOf(old) === statesOf(now);
+}
+
+function diffNodes(eyes: Eyes, window: SystemWindow, before: OutlineNode, after: OutlineNode): Change[] {
   const [old, now] = [entriesOf(before), entriesOf(after)];
   const infoOf = ({ node, parent }: Entry): ElementInfo => infoOfNode(eyes, window, node, parent?.sheet === true);
   const [gone, come] = withoutCommon(
@@ -80,7 +87,8 @@ export function diffOutlines(eyes: Eyes, window: SystemWindow, before: OutlineNo
     if (!earlier || detail === undefined) return [];
     const withFocus = { ...earlier.node, states: [...earlier.node.states, 'focused' as const] };
     const focusOnly = alteration(withFocus, entry.node) === undefined || undefined;
-    return [{ kind: 'changed', element: infoOf(entry), detail: detail || undefined, focusOnly }];
+    const figuresOnly = (!focusOnly && differInFigures(earlier.node, entry.node)) || undefined;
+    return [{ kind: 'changed', element: infoOf(entry), detail: detail || undefined, focusOnly, figuresOnly }];
   });
   const depths = new Map<OutlineNode | undefined, number>();
   const added = come.map((entry): Change => {
@@ -100,6 +108,13 @@ export function diffOutlines(eyes: Eyes, window: SystemWindow, before: OutlineNo
       };
     });
   return [...changed, ...added, ...removed];
+}
+
+export function diffOutlines(eyes: Eyes, window: SystemWindow, old: OutlineNode, now: OutlineNode): Change[] {
+  const { before, after, freed } = pastModals(eyes, old, now);
+  const changes = diffNodes(eyes, window, before, after);
+  if (!freed) return changes;
+  return [{ kind: 'changed', element: infoOfNode(eyes, window, freed.page, false), detail: freed.detail }, ...changes];
 }
 
 function windowChange(look: Look, kind: Change['kind'], window: SystemWindow, detail?: string): Change {
@@ -137,6 +152,9 @@ async function diffWindow(before: Look, after: Look, old: SystemWindow, window: 
     old.minimized !== window.minimized && (window.minimized ? 'minimized' : 'restored'),
   ].filter(Boolean);
   const changes = details.length > 0 ? [windowChange(after, 'changed', window, details.join(' '))] : [];
+  const titleShape = ({ kind, title }: SystemWindow): string | undefined => shapeOf({ role: kind, name: title });
+  if (details.length === 1 && old.title !== window.title && titleShape(old) && titleShape(old) === titleShape(window))
+    changes[0]!.figuresOnly = true;
   if (window.minimized !== old.minimized) return changes;
   const [earlier, outline] = before.hasTree(old) ? await Promise.all([before.outline(old), after.outline(window)]) : [];
   const inTree = earlier && outline ? diffOutlines(after.eyes, window, earlier, outline) : [];

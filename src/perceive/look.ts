@@ -34,7 +34,7 @@ export class Look {
   readonly eyes: Eyes;
   readonly windows: SystemWindow[];
   readonly signal: AbortSignal | undefined;
-  readonly #takenAt = performance.now();
+  readonly takenAt = performance.now();
   readonly #trees = new PerWindow<TreeReading>();
   readonly #outlines = new PerWindow<OutlineNode>();
   readonly #blindSpots = new PerWindow<Rect | undefined>();
@@ -53,7 +53,7 @@ export class Look {
   }
 
   get ageMs(): number {
-    return performance.now() - this.#takenAt;
+    return performance.now() - this.takenAt;
   }
 
   /** Takes over what a later look has read of windows that this one has not. */

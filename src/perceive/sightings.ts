@@ -7,14 +7,17 @@ import { contains, formatPoint, formatRect, intersection, sameRect, type Point, 
 import { describeElement } from '../model/results.ts';
 import { CONTROL_ROLES, SELECTABLE_ROLES } from '../model/roles.ts';
 import type { SystemWindow } from '../model/window.ts';
+import { Figures } from './figures.ts';
 import type { Found } from './found.ts';
 import type { Look } from './look.ts';
 import { labelOf } from './matching.ts';
+import type { OutlineNode } from './outline.ts';
 import { REF_LIMIT } from './refs.ts';
 import { sameWindow } from './viewpoint.ts';
 import { crop, grow } from './vision/pixels.ts';
 
 const MOST_KEPT = 300;
+const MOST_DIALOGS = 8;
 /** Points around a point that are compared with the screenshot. */
 const PATCH_REACH = 24;
 const STRONG_DIFFERENCE = 110;
@@ -30,6 +33,9 @@ interface Sighting {
 export class Sightings {
   /** What each ref was called when this client last heard of it, by which a row reused for other data is told. */
   readonly names = new QuickLRU<string, string>({ maxSize: REF_LIMIT });
+  readonly figures = new Figures();
+  /** Each page as it was when a modal dialog came over it, by the dialog's id. */
+  readonly behindDialogs = new QuickLRU<ElementId, OutlineNode>({ maxSize: MOST_DIALOGS });
   /** The latest first. */
   #sightings: Sighting[] = [];
 

@@ -53,6 +53,7 @@ interface Subject {
 async function wholeWindow(look: Look, query: string | undefined): Promise<Subject> {
   const [window, ...others] = look.choose(query).family;
   const [{ caveat }, outline] = await Promise.all([look.tree(window), look.outline(window)]);
+  look.eyes.sightings.figures.see(window, outline, look.takenAt);
   const relatives = others.map(
     (other) => `${blockerOf(other, look.windows) ? 'waiting behind it' : 'also open'}: ${look.name(other)}`,
   );

@@ -5,11 +5,12 @@ import { existsSync, mkdtempSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { grantControl } from '../../src/safety/controls.ts';
-import { refOf, startAgent } from '../support/agent.ts';
+import { refOf, runCli, startAgent } from '../support/agent.ts';
 import { until, useDesktop } from '../support/desktop.ts';
 import { startForm, type Form } from '../support/form.ts';
 import { displayState } from '../support/input.ts';
-import { agentOn } from '../support/session.ts';
+import { agentOn, CHROMIUM_EXPOSED } from '../support/session.ts';
+import { startWebServer } from '../support/web.ts';
 
 const desktop = useDesktop();
 const ok = (form: Form) => ({ window: form.title, target: 'button "OK"' });
@@ -49,7 +50,7 @@ test.each([
 test('a label that ticks confirms nothing, and hides nothing', async () => {
   const [form, agent] = await Promise.all([desktop.form('gtk3'), agentOn(desktop)]);
   await form.tick();
-  expect(await agent.call('click', ok(form))).toMatch(/no change observed\nnote: .*"Tick \d+" keeps changing/);
+  expect(await agent.call('click', ok(form))).toMatch(/no change observed\nnote: .*"Tick \d+".* keeps changing/);
   const reply = await agent.call('click', { target: 'checkbox "Subscribe"' });
   expect(reply).toMatch(/~ checkbox "Subscribe" e\d+ checked/);
   expect(reply).not.toContain('no change observed');
@@ -61,6 +62,24 @@ test('the ref of a row that has scrolled away still reaches it', async () => {
   const target = refOf(await agent.call('find', { window: form.title, target: 'row "Row 80"' }), 'Row 80');
   await agent.call('click', { target });
   await expect.poll(form.state).toMatchObject({ Rows: 'Row 80' });
+});
+
+test.each([
+  ['gtk3', 'row'],
+  ['qt', 'listitem'],
+] as const)('a row of a long %s list is not acted on while it has a namesake anywhere', async (kind, role) => {
+  const [form, agent] = await Promise.all([desktop.form(kind, { rows: 16_000 }), agentOn(desktop)]);
+  for (const target of [`${role} /^Row 1(1|5)000$/`, `${role} /^Row (2|15000)$/`, '/^Row (900|15000)$/'])
+    expect(await agent.refusal('click', { window: form.title, target })).toMatch(/^ambiguous: .* 2 matches/);
+  expect(form.log.all('change', 'Rows')).toEqual([]);
+  await agent.call('click', { target: '"Row 10100"' });
+  await expect.poll(form.state).toMatchObject({ Rows: 'Row 10100' });
+});
+
+test('doctor tells what to do about each check that needs the missing display', async () => {
+  const { stdout } = await runCli({ ...desktop.env, DISPLAY: 'nonsense' }, 'doctor');
+  for (const name of ['windows', 'capture', 'input'])
+    expect(stdout).toMatch(new RegExp(`^failed +${name} .*without a display. Fix: .*DISPLAY.*--sandbox`, 'm'));
 });
 
 test('a kill while typing on borrowed keys leaves the keymap and the devices as they were', async () => {
@@ -147,4 +166,11 @@ test.runIf(canMount)('a full disk stops no action, and leaves no broken file', a
   expect(await agent.call('read_text', { ocr: true })).toContain('Subscribe');
   expect(await agent.refusal('screenshot', { save: join(disk, 'shot.png') })).toContain('no space left');
   expect(readdirSync(`/proc/${agent.pid}/root${disk}`)).not.toContain('shot.png');
+
+  const lines = Array.from({ length: 300 }, (_, index) => `<a href=#>link ${index}</a>`).join(' ');
+  const page = `<title>Long</title><button onclick="more.hidden = false">More</button><p hidden id=more>${lines}`;
+  const server = desktop.own(await startWebServer({ '/': page }));
+  await desktop.launch('chromium', [...CHROMIUM_EXPOSED, server.url]);
+  const reply = await agent.call('click', { window: 'Long', target: 'button "More"', timeoutMs: 30_000 });
+  expect(reply).toMatch(/… \d+ more changes\. No trace could be written/);
 });
