@@ -35,6 +35,8 @@ const SESSION_VARIABLES = [
   'DBUS_SESSION_BUS_ADDRESS',
   'DESKHAND_AGENT_ID',
   'PAI_WORKER_ID',
+  // On macOS it tells which app's windows are the host's.
+  '__CFBundleIdentifier',
 ];
 
 const inFolder = (folder: string, ...file: string[]): Place => ({ folder, file: join(folder, ...file) });
@@ -77,6 +79,7 @@ export function knownHosts(env: Environment, system: NodeJS.Platform = process.p
       command: 'cursor',
       places: [inFolder(join(home, '.cursor'), 'mcp.json')],
       key: 'mcpServers',
+      extras: { type: 'stdio' },
     },
     {
       id: 'vscode',

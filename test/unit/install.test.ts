@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { relative } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { identityOf } from '../../src/safety/identity.ts';
 import { hostChecks } from '../../src/setup/checks.ts';
 import { knownHosts } from '../../src/setup/hosts.ts';
 import { install, uninstall } from '../../src/setup/install.ts';
@@ -63,6 +64,16 @@ test('all eight hosts: a dry run and a second run change nothing, and uninstall 
   expect(contents()).toEqual(installed);
   expect(outcomes(await uninstall(env))).toEqual(['removed']);
   expect(contents()).toEqual({});
+});
+
+test('entries hold what their hosts ask for', async () => {
+  const { env, read } = emptyHome();
+  await install(env, { hosts: ['cursor', 'codex'] });
+  expect(JSON.parse(read(CURSOR)).mcpServers.deskhand).toEqual({ ...entry, type: 'stdio' });
+  const { env_vars: passedOn } = toml.read(read(CODEX))['mcp_servers'].deskhand;
+  const session = { DESKHAND_AGENT_ID: 'w1', __CFBundleIdentifier: 'com.googlecode.iterm2' };
+  const seen = Object.fromEntries(passedOn.map((name) => [name, session[name]]));
+  expect(await identityOf(seen)).toMatchObject({ agent: 'w1', hostApp: 'com.googlecode.iterm2' });
 });
 
 test('hosts are found by their folder or command, and named loosely', async () => {
