@@ -1,4 +1,5 @@
 // Accessibility, CoreGraphics, Carbon and the run loop, with the prototypes of Apple's headers.
+#include <malloc.h>
 #include "objects.h"
 
 #define STRINGS(X) X(kCFRunLoopDefaultMode) X(kAXTrustedCheckOptionPrompt) X(kCGColorSpaceSRGB) X(kCGWindowNumber) \
@@ -179,7 +180,11 @@ Ref SLEventRecordPointer(Ref event) { return H(event); }
 void SLEventSetAuthenticationMessage(Ref event, Ref message) { TELL("oo", H(event), H(message)); }
 void SLEventPostToPid(int32_t pid, Ref event) { TELL("do", N(pid), H(event)); }
 int32_t GetProcessForPID(int32_t pid, uint32_t *serial) { return serial[0] = 0, serial[1] = pid, 0; }
-int32_t SLPSPostEventRecordTo(uint32_t *serial, uint8_t *record) { return ASK_NUMBER("dn", N(serial[1]), blob(DATA, record, record[4])); }
+int32_t SLPSPostEventRecordTo(uint32_t *serial, uint8_t *record) {
+  // macOS reads on past the length that the record declares.
+  if (malloc_usable_size(record) < 0x100) fault("an event record was read past its end");
+  return ASK_NUMBER("dn", N(serial[1]), blob(DATA, record, record[4]));
+}
 void CGEventPostToPid(int32_t pid, Ref event) { TELL("do", N(pid), H(event)); }
 
 Ref CGColorSpaceCreateWithName(Ref name) { return CFRetain(S(name)); }

@@ -10,6 +10,8 @@ import type { WindowKey } from './window-nodes.ts';
 
 /** The window server's record of an activation: its length, and where its fields lie. */
 const ACTIVATION = { length: 0xf8, lengthAt: 0x04, kind: 0x0d, kindAt: 0x08, windowAt: 0x3c, activeAt: 0x8a };
+/** From macOS 14.7.4 on, the system reads past the record's end, and aborts on what it may find there. */
+const RECORD_ROOM = 0x100;
 const SIGNING = ['SLEventRecordPointer', 'SLEventSetAuthenticationMessage', 'SLEventPostToPid'] as const;
 /** With Command these move the caret, which a text view does without the menu bar. */
 const NO_SHORTCUTS = new Set([
@@ -45,7 +47,7 @@ export function postSigned(event: Ref, pid: number): void {
 export function feignActivation({ pid, handle }: WindowKey): boolean {
   const serialNumber = new Uint32Array(2);
   if (!available('SLPSPostEventRecordTo') || !available('GetProcessForPID')) return false;
-  const record = Buffer.alloc(ACTIVATION.length);
+  const record = Buffer.alloc(RECORD_ROOM);
   record[ACTIVATION.lengthAt] = ACTIVATION.length;
   record[ACTIVATION.kindAt] = ACTIVATION.kind;
   record[ACTIVATION.activeAt] = 1;

@@ -140,7 +140,10 @@ export function lendText(onFetched: (hint: null) => void, text: string, borrower
   NSPasteboard['addTypes:owner:'](board(), cfArray([variable('NSPasteboardTypeString')]), promiser());
   const ours = NSPasteboard.changeCount(board());
   const isLent = (): boolean => NSPasteboard.changeCount(board()) === ours;
-  const end = (): void => void (isLent() && restore(saved));
+  const end = (): void => {
+    provide = undefined;
+    if (isLent()) restore(saved);
+  };
   const stopTurning = keepTurning();
   return () => {
     stopTurning();
