@@ -39,10 +39,14 @@ const clipboard = () =>
     () => undefined,
   );
 
-beforeEach(async () => {
-  desktop.start('xclip', ['-quiet', '-selection', 'clipboard']).child.stdin.end(THEIRS);
-  await until(async () => (await clipboard()) === THEIRS, 'the copy');
-});
+async function copy(text: string) {
+  const copier = desktop.start('xclip', ['-quiet', '-selection', 'clipboard']);
+  copier.child.stdin.end(text);
+  await until(async () => (await clipboard()) === text, 'the copy');
+  return copier;
+}
+
+beforeEach(() => copy(THEIRS));
 
 async function frozenAtNextKey(kind: 'gtk3' | 'gtk4' | 'qt'): Promise<Form> {
   const form = await desktop.form(kind);
@@ -70,8 +74,21 @@ test.each(['gtk3', 'gtk4', 'qt'] as const)('%s wakes after its paste has timed o
   await expectNoLatePaste(form);
 });
 
+test('it wakes after deskhand has gone, and the person has copied something else', async () => {
+  await copy('earlier');
+  const [form, agent] = await Promise.all([frozenAtNextKey('gtk4'), agentOn(desktop)]);
+  await agent.refusal('type_text', pasteInto(form.title));
+  await agent.stop();
+  const { child } = await copy(THEIRS);
+  // xclip ends when the selection is taken from it.
+  await until(() => child.exitCode !== null, 'the takeover', 10_000);
+  expect(await clipboard()).toBe(THEIRS);
+  process.kill(form.pid, 'SIGCONT');
+  await expectNoLatePaste(form);
+});
+
 test('it wakes after deskhand was killed, and another deskhand has pasted elsewhere', async () => {
-  const [form, other] = [await frozenAtNextKey('gtk3'), await desktop.form('qt')];
+  const [other, form] = [await desktop.form('qt'), await frozenAtNextKey('gtk3')];
   const [first, second] = await Promise.all([agentOn(desktop), agentOn(desktop)]);
   const pasting = first.attempt('type_text', pasteInto(form.title)).catch(() => {});
   await form.log.waitFor('key');
@@ -80,6 +97,7 @@ test('it wakes after deskhand was killed, and another deskhand has pasted elsewh
   await expect.poll(clipboard).toBe(THEIRS);
   await second.call('type_text', pasteInto(other.title));
   expect(await other.state()).toMatchObject({ Name: 'ours' });
+  await second.stop();
   process.kill(form.pid, 'SIGCONT');
   await expectNoLatePaste(form);
 });

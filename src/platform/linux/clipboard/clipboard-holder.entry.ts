@@ -8,9 +8,16 @@ import { SelectionOwner } from './owner.ts';
 const started = XConnection.open(process.env).then(async (x) => {
   x.onClose(() => process.exit());
   const owner = await SelectionOwner.create(x);
-  return { owner, holder: new Holder(x, owner) };
+  const holder = new Holder(x, owner);
+  owner.onLost = () => void (queue = queue.then(() => holder.shelter()).then(leaveIfSpent, leaveIfSpent));
+  return { owner, holder };
 });
 let queue: Promise<unknown> = started.catch(() => {});
+let isAlone = false;
+
+async function leaveIfSpent(): Promise<void> {
+  if (isAlone && !(await started).owner.content) process.exit();
+}
 
 function answer(reply: HolderReply): void {
   process.send!(reply, () => {});
@@ -30,13 +37,11 @@ process.on('message', ({ id, request }: { id: number; request: HolderRequest }) 
 });
 
 async function carryOnAlone(): Promise<void> {
-  await queue;
-  const { owner, holder } = await started;
-  await holder.giveBack();
-  if (!owner.content) process.exit();
-  owner.onLost = () => process.exit();
+  await (await started).holder.giveBack();
+  isAlone = true;
+  await leaveIfSpent();
 }
 
-const onDeskhandGone = (): void => void carryOnAlone().catch(() => process.exit(1));
+const onDeskhandGone = (): void => void (queue = queue.then(carryOnAlone).catch(() => process.exit(1)));
 if (process.connected) process.once('disconnect', onDeskhandGone);
 else onDeskhandGone();

@@ -20,6 +20,8 @@ export interface HolderReply {
 const FETCH_MS = 2500;
 /** Browsers ask several times for one paste. */
 const QUIET_MS = 40;
+/** A clipboard manager may take the selection back each time. */
+const MOST_TAKEOVERS = 20;
 
 interface Loan {
   id: number;
@@ -39,6 +41,7 @@ export class Holder {
   readonly #owner: SelectionOwner;
   readonly #late: LatePastes;
   #loan?: Loan;
+  #takeoversLeft = 0;
 
   constructor(x: XConnection, owner: SelectionOwner) {
     this.#x = x;
@@ -63,13 +66,30 @@ export class Holder {
     const isBack = await this.#owner.offer(loan.saved, () => this.#owner.content === loan.content);
     if (!isBack) await this.#reclaim(loan);
     this.#loan = undefined;
+    this.#takeoversLeft = MOST_TAKEOVERS;
+    await this.shelter();
+  }
+
+  /** Takes over what the person has copied while an app with a paste to do is frozen, so as to keep it from that app. */
+  async shelter(): Promise<void> {
+    if (this.#loan || this.#owner.content || this.#takeoversLeft === 0) return;
+    const copier = await this.#owner.current();
+    if (!copier || !(await this.#late.threaten(copier))) return;
+    this.#takeoversLeft--;
+    const content = await readEverything(this.#x).catch(ignoring('timeout', 'unsupported'));
+    if (content?.size && !(await this.#takeFrom(copier, content))) await this.shelter();
+  }
+
+  /** False if someone else has copied since. */
+  #takeFrom(owner: number, content: Content): Promise<boolean> {
+    return this.#owner.offer(content, async () => (await this.#owner.current()) === owner);
   }
 
   /** Some clipboard managers take the selection over with whatever it held, which is nobody's copy. */
   async #reclaim({ text, saved }: Loan): Promise<void> {
     const taker = await this.#owner.current();
     if ((await readText(this.#x).catch(ignoring('timeout', 'unsupported'))) !== text) return;
-    await this.#owner.offer(saved, async () => (await this.#owner.current()) === taker);
+    await this.#takeFrom(taker, saved);
   }
 
   async #write(text: string): Promise<void> {
@@ -84,8 +104,7 @@ export class Holder {
     const saved = held && held === this.#loan?.content ? this.#loan.saved : (held ?? (await readEverything(this.#x)));
     this.#loan = { id, borrower, text, content, saved, borrowersFetches: 0 };
     // What is copied while the old content is being saved is the one to save.
-    if (!(await this.#owner.offer(content, async () => (await this.#owner.current()) === from)))
-      await this.#lend(text, borrower, id);
+    if (!(await this.#takeFrom(from, content))) await this.#lend(text, borrower, id);
   }
 
   async #admits(requestor: number, content: Content): Promise<boolean> {

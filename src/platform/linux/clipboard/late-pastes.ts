@@ -9,6 +9,7 @@ import { helperWindow, isSameClient } from '../x11/helper-window.ts';
 /** On the selection's owner, where another deskhand that takes the selection over finds it. */
 const PROPERTY = '_DESKHAND_LATE_PASTES';
 const PING_MS = 60_000;
+const FROZEN_MS = 200;
 /** An app that has woken asks within this time, and may ask in several formats. */
 const GRACE_MS = 1000;
 
@@ -45,7 +46,7 @@ export class LatePastes {
 
   /** Replaces them by those that the selection's owner knows of. */
   async inherit(owner: number): Promise<void> {
-    const numbers = (owner && (await this.#x.numbers(owner, PROPERTY).catch(ifGone))) || [];
+    const numbers = await this.#knownTo(owner);
     await this.forget();
     while (numbers.length >= 3) {
       const [handle = 0, pid = 0, apart] = numbers.splice(0, 3);
@@ -53,10 +54,21 @@ export class LatePastes {
     }
   }
 
+  /** Whether one of them is frozen now, and that owner would serve it. */
+  async threaten(owner: number): Promise<boolean> {
+    if (this.#due.size === 0 || (await this.#knownTo(owner)).length > 0) return false;
+    const answers = [...this.#due.keys()].map(({ handle }) => caughtUp(this.#x, handle, FROZEN_MS));
+    return (await Promise.all(answers)).includes(false);
+  }
+
   async forget(): Promise<void> {
     if (this.#due.size === 0) return;
     this.#due.clear();
     await this.#publish();
+  }
+
+  async #knownTo(owner: number): Promise<number[]> {
+    return (owner && (await this.#x.numbers(owner, PROPERTY).catch(ifGone))) || [];
   }
 
   async #outlast(borrower: Borrower): Promise<void> {
