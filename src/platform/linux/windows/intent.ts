@@ -1,12 +1,20 @@
 // Tells a person who switches windows from a window that pushes itself forward.
 import type { Unsubscribe } from '../../platform.ts';
 import type { XConnection } from '../x11/connection.ts';
-import { clientIn, ifGone } from './clients.ts';
+import { syncWindowManager } from '../x11/helper-window.ts';
+import { clientIn, ifGone, stackedClients } from './clients.ts';
 import { FROM_PAGER } from './manage.ts';
 import type { Gesture, PersonsDevices } from './persons-devices.ts';
 
 /** How long after a gesture a change of focus is put down to it. */
 const GESTURE_MS = 500;
+
+interface Move {
+  from: number | undefined;
+  to: number;
+  isNew: boolean;
+  hasRisenIn(stack: number[]): boolean;
+}
 
 export class Intent {
   readonly #x: XConnection;
@@ -40,13 +48,16 @@ export class Intent {
     this.#chosen = undefined;
   }
 
-  async explains(move: { from: number | undefined; to: number; isNew: boolean; hasRisen: boolean }): Promise<boolean> {
+  async explains(move: Move): Promise<boolean> {
     if (move.to === this.#chosen) return true;
     // Nobody can have picked a window that has only just appeared.
     if (move.isNew) return false;
     if (this.#isRecent('shortcut') || (this.#isRecent('click') && (await this.#clicked) !== move.from)) return true;
     // Where the focus follows the mouse, it moves without a change of order.
-    return !move.hasRisen && this.#isRecent('motion') && (await this.#clientUnderPointer()) === move.to;
+    if (!this.#isRecent('motion') || (await this.#clientUnderPointer()) !== move.to) return false;
+    // A window manager tells of a new order only after it has moved the focus.
+    await syncWindowManager(this.#x);
+    return !move.hasRisenIn(await stackedClients(this.#x));
   }
 
   #isRecent(gesture: Gesture): boolean {

@@ -33,6 +33,15 @@ interface Scene {
 
 const MOST_OWNERS = 8;
 
+function inFrontOf(client: number | undefined, stack: number[]): number[] {
+  return stack.slice(0, Math.max(0, stack.indexOf(client!)));
+}
+
+/** The windows that have come in front of the one that had the focus. */
+function risenSince({ client, stack: before }: Scene, stack: number[]): number[] {
+  return inFrontOf(client, stack).filter((other) => !inFrontOf(client, before).includes(other));
+}
+
 export class FocusKeeper {
   readonly #x: XConnection;
   readonly #catalog: AppCatalog;
@@ -187,8 +196,7 @@ export class FocusKeeper {
     const x = this.#x;
     const theirs = this.#theirs!;
     const now = await this.#look();
-    const inFront = ({ stack }: Scene): number[] => stack.slice(0, Math.max(0, stack.indexOf(theirs.client!)));
-    const risen = inFront(now).filter((client) => !inFront(theirs).includes(client));
+    const risen = risenSince(theirs, now.stack);
     const taker = now.client === theirs.client ? undefined : now.client;
     for (const client of now.stack) if (!theirs.stack.includes(client)) this.#watch(client);
     if (!taker && risen.length === 0) {
@@ -198,7 +206,7 @@ export class FocusKeeper {
 
     const [attributes, ...areIntruders] = await Promise.all([
       theirs.client ? x.call('GetWindowAttributes', theirs.client).catch(ifGone) : undefined,
-      ...[taker, ...risen].map((client) => client !== undefined && this.#intrudes(client, risen.includes(client))),
+      ...[taker, ...risen].map((client) => client !== undefined && this.#intrudes(client)),
     ]);
     const [tookFocus, ...tookTop] = areIntruders;
     if (attributes?.mapState !== VIEWABLE || (taker && !tookFocus)) {
@@ -217,7 +225,7 @@ export class FocusKeeper {
     const isInsistent = tookFocus && this.#thefts++ > 0;
     if (isInsistent) await activate(x, theirs.client!);
     if (isInsistent || tookTop.includes(true)) {
-      const wasInFront = inFront(theirs).filter((client) => now.stack.includes(client));
+      const wasInFront = inFrontOf(theirs.client, theirs.stack).filter((client) => now.stack.includes(client));
       for (const client of [theirs.client!, ...wasInFront.toReversed()]) await raise(x, client);
       await syncWindowManager(x);
     }
@@ -245,9 +253,14 @@ export class FocusKeeper {
   }
 
   /** It is claimed, and the person did not go there themselves. */
-  async #intrudes(client: number, hasRisen: boolean): Promise<boolean> {
+  async #intrudes(client: number): Promise<boolean> {
+    const theirs = this.#theirs!;
     if (!(await this.#isClaimed(client))) return false;
-    const { client: from, stack } = this.#theirs!;
-    return !(await this.#intent.explains({ from, to: client, isNew: !stack.includes(client), hasRisen }));
+    return !(await this.#intent.explains({
+      from: theirs.client,
+      to: client,
+      isNew: !theirs.stack.includes(client),
+      hasRisenIn: (stack) => risenSince(theirs, stack).includes(client),
+    }));
   }
 }
