@@ -273,3 +273,19 @@ test("the person's input is observed and ends their idle time, and ours does nei
   expect(seen.at(-1)).toEqual({ kind: 'key', chord: chord('k'), text: 'k' });
   stop();
 });
+
+test('GTK survives devices that go while the person switches between its windows', async () => {
+  const { form: start } = await openPlatform(desktop);
+  const [form, other, person] = [await start('gtk3'), await start('gtk3'), await desktop.person()];
+  const { devices } = await displayState(desktop);
+  for (let round = 0; round < 5; round++) {
+    const { platform, input } = await openPlatform(desktop);
+    await (await input.hands('aimed', form.window, 'gtk3')).release();
+    let isClosed = false;
+    const closing = platform.close().finally(() => (isClosed = true));
+    for (let turn = 0; !isClosed; turn++) await person.focusDirectly((turn % 2 ? form : other).app.window);
+    await closing;
+    await expect.poll(() => displayState(desktop)).toMatchObject({ devices });
+    expect([form.app.child.exitCode, other.app.child.exitCode]).toEqual([null, null]);
+  }
+});

@@ -145,6 +145,8 @@ export async function startPerson(env: Environment) {
       tellWindowManager(window.id, await atom('_NET_ACTIVE_WINDOW'), [FROM_PAGER]);
       await until(async () => (await focus())?.id === window.id, `focus on ${window.title}`);
     },
+    /** As a window manager's switcher does, without waiting for anything. */
+    focusDirectly: (window: XWindow) => ask(client, 'SetInputFocus', window.id, 2).catch(() => {}),
     async keepOnTop(window: XWindow) {
       tellWindowManager(window.id, await atom('_NET_WM_STATE'), [1, await atom('_NET_WM_STATE_ABOVE'), 0, FROM_PAGER]);
       await until(async () => (await x.property(window.id, '_NET_WM_STATE')).length > 0, 'a window on top');

@@ -1,17 +1,29 @@
 // Gives back what deskhands that have died had borrowed.
 import { sleep } from '../../../model/time.ts';
+import { loadedToolkit } from '../atspi/process.ts';
+import { ifGone, pidOf } from '../windows/clients.ts';
 import { relayKeys } from './chromium.ts';
 import { focusedWindow, renewFocus } from './family.ts';
+import { removeSeats } from './farewell.ts';
 import { isAlive, playAbandoned } from './journal.ts';
 import { Perch } from './perch.ts';
-import { appsAreQuiet, listSeats, removeSeats } from './seats.ts';
+import { listSeats, type NamedSeat } from './seat-list.ts';
 import { clearSpareKeys } from './spare-keys.ts';
 import type { Wire } from './wire.ts';
 
-/** How long a frozen app can keep the devices there. */
+/** How long a frozen app can keep the devices there, unless their going would end it. */
 const PATIENCE_MS = 60_000;
 /** For the timers of a gesture that was cut short. */
 const SETTLE_MS = 100;
+
+async function removeInTheEnd(wire: Wire, seats: NamedSeat[]): Promise<void> {
+  const mayUseGtk = async (window: number): Promise<boolean> =>
+    !['qt', 'unknown'].includes(loadedToolkit((await pidOf(wire.x, window).catch(ifGone)) ?? 0));
+  for (let heeds: typeof mayUseGtk | undefined; ; heeds = mayUseGtk) {
+    await sleep(SETTLE_MS);
+    if (await removeSeats(wire, seats, { timeoutMs: PATIENCE_MS, heeds })) return;
+  }
+}
 
 export async function tidyUp(wire: Wire): Promise<void> {
   const { x } = wire;
@@ -28,10 +40,7 @@ export async function tidyUp(wire: Wire): Promise<void> {
   });
   if (seats.length > 0) {
     const stopRelay = await relayKeys(x.env, () => undefined);
-    await sleep(SETTLE_MS)
-      .then(() => appsAreQuiet(wire, PATIENCE_MS))
-      .then(() => removeSeats(wire, seats))
-      .finally(stopRelay);
+    await removeInTheEnd(wire, seats).finally(stopRelay);
   }
   perch.destroy();
 }

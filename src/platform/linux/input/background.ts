@@ -4,7 +4,7 @@ import { relayKeys } from './chromium.ts';
 import { remindWindowManager } from './family.ts';
 import { Lease } from './lease.ts';
 import type { Rig } from './route.ts';
-import { appsAreQuiet, Seats } from './seats.ts';
+import { Seats } from './seats.ts';
 import { isNewLayout, watchMap } from './xkb.ts';
 
 const IDLE_MS = 30_000;
@@ -88,9 +88,9 @@ export class Background {
     if (!this.#open) return;
     const { lease, stop } = this.#open;
     await wire.atomically(() => lease.end());
-    if (!(await appsAreQuiet(wire, QUIET_MS))) return;
+    if (!(await lease.seats.remove(QUIET_MS))) return;
     this.#open = undefined;
-    await lease.seats.remove().finally(stop);
+    await stop();
   }
 
   #schedule(delayMs = this.#patienceMs): void {

@@ -1,44 +1,15 @@
 // Our own master devices (X's "multi-pointer" feature).
 import { DeskhandError } from '../../../model/errors.ts';
-import { ifGone, stackedClients } from '../windows/clients.ts';
-import { answersPings, caughtUp } from './barrier.ts';
+import { removeSeats } from './farewell.ts';
 import type { Keyboard, Keymap } from './keymap.ts';
 import { Perch } from './perch.ts';
 import type { Rig } from './route.ts';
-import { MASTER_POINTER, type Seat, type Wire } from './wire.ts';
+import { listSeats, type NamedSeat } from './seat-list.ts';
+import type { Seat } from './wire.ts';
 import { copyMap, NO_LOCKS, setState } from './xkb.ts';
 
 /** XTEST has seven bits for a device. */
 const LAST_DEVICE = 127;
-
-export interface NamedSeat extends Seat {
-  name: string;
-  /** The journal of the deskhand that made it. */
-  owner: string;
-}
-
-export async function listSeats(wire: Wire): Promise<NamedSeat[]> {
-  return (await wire.devices()).flatMap(({ use, name, deviceId, attachment }) => {
-    const owner = /^deskhand (\w+) \w+ pointer$/.exec(name)?.[1];
-    return use === MASTER_POINTER && owner ? [{ name, owner, pointer: deviceId, keyboard: attachment }] : [];
-  });
-}
-
-/** GTK exits if it asks about a device that has gone, so none may go while an app has its events to work through. */
-export async function appsAreQuiet({ x }: Wire, timeoutMs: number): Promise<boolean> {
-  const quiet = async (window: number): Promise<boolean> =>
-    !(await answersPings(x, window).catch(ifGone)) ||
-    // An app answers when it reads the ping, which may be before it acts on the events ahead of it.
-    ((await caughtUp(x, window, timeoutMs)) && caughtUp(x, window, timeoutMs));
-  return (await Promise.all((await stackedClients(x)).map(quiet))).every(Boolean);
-}
-
-export async function removeSeats(wire: Wire, seats: NamedSeat[]): Promise<void> {
-  await wire.atomically(async () => {
-    const present = (await listSeats(wire)).filter(({ name }) => seats.some((seat) => seat.name === name));
-    wire.post(...present.map((seat) => wire.removeSeat(seat)));
-  });
-}
 
 export class Seats {
   readonly acting: NamedSeat;
@@ -87,10 +58,12 @@ export class Seats {
     return this.#perch.rest([this.acting, this.cover]);
   }
 
-  async remove(): Promise<void> {
-    await removeSeats(this.#rig.wire, [this.acting, this.cover]);
+  /** False if an app is still busy after that time, so that they have to stay. */
+  async remove(timeoutMs: number): Promise<boolean> {
+    if (!(await removeSeats(this.#rig.wire, [this.acting, this.cover], { timeoutMs }))) return false;
     this.#perch.destroy();
     this.#rig.journal.forget(this.#perch);
+    return true;
   }
 
   /**
