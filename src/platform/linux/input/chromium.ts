@@ -7,8 +7,10 @@ import { ifGone, pidOf, stackedClients } from '../windows/clients.ts';
 import { packet, words, XConnection } from '../x11/connection.ts';
 import { helperWindow, isSameClient } from '../x11/helper-window.ts';
 import { EventMask } from '../x11/protocol.ts';
+import { caughtUp } from './barrier.ts';
 import { grabKey, ungrabKey } from './sent-keys.ts';
 
+const CATCH_UP_MS = 1000;
 const ANY_KEY = 0;
 const ANY_MODIFIER = 0x8000;
 const GET_MODIFIER_MAPPING = 119;
@@ -70,6 +72,10 @@ export async function relayKeys(env: Environment, onKey: () => void): Promise<()
     throw error;
   }
   return async () => {
+    // It asks for the list of keyboards when it gets to the news that ours have gone. By then there may be new ones,
+    // and it would drop the keys that came in between.
+    const browsers = [...known].flatMap(([client, chromium]) => (chromium ? [client] : []));
+    await Promise.allSettled(browsers.map((client) => caughtUp(x, client, CATCH_UP_MS)));
     for (const client of known.keys()) x.post(ungrabKey(client, ANY_KEY, ANY_MODIFIER));
     // Keys that are already on their way to us are still passed on.
     await x.sync().catch(() => undefined);
