@@ -229,10 +229,14 @@ export async function locate(look: Look, target: Target, options: LocateOptions)
     return inTree(look, start.window, target.steps, options, start.element.id);
   }
   const { family } = look.choose(options.window);
+  const text = options.ocr === false ? undefined : bareText(target);
   for (const window of family) {
     const found = await inWindow(look, window, target, options);
     if (found.length > 0) return found;
+    // The words in a dialog without a tree come before the same words behind it.
+    const seen =
+      text && window.modal && (await look.blindSpot(window)) && (await textByOcr(look, window, text, options));
+    if (seen && seen.length > 0) return seen;
   }
-  const text = options.ocr === false ? undefined : bareText(target);
   return text ? textByOcr(look, family[0], text, options) : [];
 }

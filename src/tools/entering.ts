@@ -41,7 +41,7 @@ export const setValue = defineTool({
   name: 'set_value',
   kind: 'act',
   description:
-    'Set a value and read it back: the text of a field or cell, a number, true or false for what can be checked or selected, or the name of an option in a combobox or list.',
+    'Set a value and read it back: the text of a field or cell, a number, an ISO date or time, true or false for what can be checked or selected, or the name of an option in a combobox or list.',
   // One type keeps the schema flat; a number or boolean is taken as its text.
   input: {
     target,
