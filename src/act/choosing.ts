@@ -79,7 +79,9 @@ export async function openAndFind(
     .wait<Subject | DeskhandError>(async (look, waitedMs) => {
       let { root } = await look.tree(window);
       let items = showing(root).filter(({ id }) => !earlier.has(id));
-      const list = items[0] && place(root, items[0].id)!.ancestors.find(({ unread }) => unread);
+      const around = items[0] ? place(root, items[0].id)!.ancestors : [];
+      // Firefox does not count what is out of view in a drop-down's list.
+      const list = around.find(({ unread }) => unread) ?? around.find(({ role }) => role === 'listbox');
       if (list && !itemNamed(items, name)) {
         // A long list shows only some of its items.
         ({ root } = await scene.eyes.platform.tree.read(window, { reach: 'document', root: list.id }));

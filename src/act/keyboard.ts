@@ -7,7 +7,7 @@ import type { Look } from '../perceive/look.ts';
 import { place } from '../perceive/matching.ts';
 import { parseKeys } from './keys.ts';
 import { clickOn, PLAIN_CLICK, pointOn } from './pointing.ts';
-import { promptIn } from './prompts.ts';
+import { outsidePages, promptIn } from './prompts.ts';
 import { reveal } from './reveal.ts';
 import { focusLagOf } from './routes.ts';
 import type { Scene } from './scene.ts';
@@ -96,6 +96,13 @@ async function hasFocus(scene: Scene, subject: Subject): Promise<boolean> {
   return flatten(root).some((inner) => is(inner, 'focused'));
 }
 
+/** An element of a page in Chromium calls itself focused even while keys would go to the address bar. */
+async function isFocusOutsidePage(scene: Scene, { window, toolkit, element, ancestors }: Subject): Promise<boolean> {
+  if (toolkit !== 'chromium' || ![element!, ...ancestors].some(({ role }) => role === 'document')) return false;
+  const { root } = await (await scene.look()).tree(window);
+  return outsidePages(root).some((control) => CONTROL_ROLES.has(control.role) && is(control, 'focused'));
+}
+
 /**
  * Gives the subject the focus within its window, and fails if it did not take it. `gently`, it neither fails nor
  * borrows the person's keyboard. Returns whether a click did it, which has moved the caret.
@@ -107,7 +114,7 @@ export async function focusOn(scene: Scene, subject: Subject, gently = false): P
     return { clicked: false };
   }
   await lendKeyboard(scene, subject, gently);
-  if (await hasFocus(scene, subject)) return { clicked: false };
+  if ((await hasFocus(scene, subject)) && !(await isFocusOutsidePage(scene, subject))) return { clicked: false };
   try {
     if (!subject.ancestors[0]?.sheet) await reveal(scene, subject);
     const route = await scene.via('focus', subject, {
@@ -120,7 +127,8 @@ export async function focusOn(scene: Scene, subject: Subject, gently = false): P
     });
     if (await poll(() => hasFocus(scene, subject), FOCUS_MS, scene.signal))
       return { clicked: route !== 'accessibility' };
-    throw new DeskhandError('not_actionable', `${subject.label} did not take the focus, so no key was sent.`);
+    const how = route === 'accessibility' ? '' : ' at a click';
+    throw new DeskhandError('not_actionable', `${subject.label} did not take the focus${how}, so no key was sent.`);
   } catch (error) {
     if (!gently || !hasCode(error, 'unsupported', 'not_actionable')) throw error;
     scene.notes.push('the field did not get the focus: give it as the target of any further keys');

@@ -1,24 +1,26 @@
 // Getting the pointer onto a subject, at a point where nothing else lies.
-import { flatten, is, type Element } from '../model/element.ts';
-import { DeskhandError, hasCode } from '../model/errors.ts';
-import { centreOf, formatPoint, intersection, type Point, type Rect } from '../model/geometry.ts';
-import { pathAt } from '../model/hit-test.ts';
+import { is, type Element } from '../model/element.ts';
+import { DeskhandError, hasCode, ignoring } from '../model/errors.ts';
+import { centreOf, formatPoint, type Point } from '../model/geometry.ts';
+import { isContested, pathAt } from '../model/hit-test.ts';
 import type { Modifier, MouseButton } from '../model/input.ts';
-import { describeElement } from '../model/results.ts';
-import { CONTROL_ROLES } from '../model/roles.ts';
+import { CHECKABLE_ROLES } from '../model/roles.ts';
 import { poll } from '../model/time.ts';
 import type { SystemWindow } from '../model/window.ts';
-import { labelOf, place, type Placed } from '../perceive/matching.ts';
+import { place } from '../perceive/matching.ts';
 import type { Delivery } from '../platform/input.ts';
 import { DESKTOP } from './actor.ts';
 import { untilHeeded } from './prompts.ts';
-import { bringIntoView, clippersOf, inPopup, isInView, reveal, viewThrough } from './reveal.ts';
+import { atRest, bringIntoView, clippersOf, inPopup, isInView, reveal, viewThrough } from './reveal.ts';
+import { BROWSERS } from './routes.ts';
 import type { Scene } from './scene.ts';
+import { isBeside, isStandIn, obstruction, spotsIn, spotsOn } from './spots.ts';
 import { inspectAgain, type Subject } from './subject.ts';
 
 /** How long whatever covers a subject is given to go away. */
 const UNCOVER_MS = 1000;
-const NAME_INSET = 24;
+/** A page that scrolls smoothly starts slowly, and may skip a few frames. */
+const GLIDE_STILL_MS = 100;
 
 export interface ClickOptions {
   button: MouseButton;
@@ -28,59 +30,30 @@ export interface ClickOptions {
 
 export const PLAIN_CLICK: ClickOptions = { button: 'left', count: 1, modifiers: [] };
 
-/** The centre first. Something may lie over a part of the subject, or it may wrap around a line. */
-function spotsIn(area: Rect): Point[] {
-  const shares = [
-    [0.5, 0.5],
-    [0.15, 0.25],
-    [0.85, 0.75],
-    [0.85, 0.25],
-    [0.15, 0.75],
-  ] as const;
-  return shares.map(([across, down]) => ({
-    x: Math.floor(area.x + area.width * across),
-    y: Math.floor(area.y + area.height * down),
-  }));
-}
-
-/** A person points at a row's name. The blank beside it may belong to the list, and a cell further on may be a button. */
-function spotOnName(element: Element, view: Rect): Point[] {
-  const name =
-    element.role === 'row'
-      ? flatten(element).find((inner) => inner !== element && inner.name && inner.children.length === 0)
-      : undefined;
-  const area = name?.bounds && !CONTROL_ROLES.has(name.role) && intersection(name.bounds, view);
-  return area ? [{ x: area.x + Math.min(NAME_INSET, area.width >> 1), y: centreOf(area).y }] : [];
-}
-
 async function isUnderAnotherWindow(scene: Scene, window: SystemWindow, point: Point): Promise<boolean> {
   const top = await scene.actor.stage.platform.windows.at(point);
   if (window === DESKTOP) return top?.handle !== undefined;
   return top?.handle === undefined ? top?.pid !== window.pid : top.handle !== window.handle;
 }
 
-/** What would get a click in place of the element. `chain` is what lies at the point, the innermost first. */
-function obstruction({ element, ancestors }: Placed, chain: Element[]): string | undefined {
-  const [hit] = chain;
-  // Many hit tests stop at a container, which proves nothing either way.
-  if (!hit || chain.some(({ id }) => id === element.id) || ancestors.some(({ id }) => id === hit.id)) return undefined;
-  // A label may lie over the control that it works.
-  if (element.name && labelOf(hit) === element.name && !CONTROL_ROLES.has(hit.role)) return undefined;
-  const named = chain.find(labelOf) ?? hit;
-  return describeElement({ role: named.role, name: labelOf(named), states: [] });
+interface Candidate {
+  point: Point;
+  /** What is in its way in the window, and whether it would do only for want of a better one. */
+  judge(): Promise<{ obstacle?: string; beside?: boolean }>;
 }
 
-/** The points to try, each with what is in its way in the window. */
-async function candidates(
-  scene: Scene,
-  subject: Subject,
-  delivery: Delivery,
-): Promise<{ point: Point; obstacle(): Promise<string | undefined> }[]> {
+/** The points to try, the best first. */
+async function candidates(scene: Scene, subject: Subject, delivery: Delivery): Promise<Candidate[]> {
   const { window, element } = subject;
-  const free = async (): Promise<undefined> => undefined;
-  if (subject.point) return [{ point: subject.point, obstacle: free }];
-  if (!element) return spotsIn(subject.area ?? window.bounds).map((point) => ({ point, obstacle: free }));
+  const free: Candidate['judge'] = async () => ({});
+  if (subject.point) return [{ point: subject.point, judge: free }];
+  if (!element) return spotsIn(subject.area ?? window.bounds).map((point) => ({ point, judge: free }));
 
+  if (subject.scrolled && BROWSERS.includes(subject.toolkit)) {
+    await atRest(scene, subject, () => true, GLIDE_STILL_MS);
+    subject.scrolled = false;
+    scene.forgetLook();
+  }
   const root = await (await scene.look()).layout(window, element.id);
   const placed = place(root, element.id) ?? {
     element: { ...(await inspectAgain(scene, subject)), children: [] },
@@ -90,29 +63,59 @@ async function candidates(
   if (!bounds || is(placed.element, 'offscreen')) return [];
   const view = inPopup(subject) ? bounds : viewThrough(window, clippersOf({ ...subject, ancestors: placed.ancestors }));
   if (!isInView(placed.element, view)) return [];
-  // The system's own answer is worth its cost where a click could hit the person's work.
-  const at = async (point: Point): Promise<Element[]> =>
-    delivery === 'real' ? scene.eyes.platform.tree.at(window, point) : pathAt(root, point);
-  return [...spotOnName(placed.element, view), ...spotsIn(intersection(bounds, view)!)].map((point) => ({
+  const at = async (point: Point): Promise<Element[]> => {
+    const path = pathAt(root, point);
+    // The system's own answer is worth its cost where a click could hit the person's work, or something else.
+    return delivery === 'real' || isContested(path, point) ? scene.eyes.platform.tree.at(window, point) : path;
+  };
+  return spotsOn(placed.element, view).map((point) => ({
     point,
-    obstacle: async () => obstruction(placed, await at(point)),
+    async judge() {
+      const chain = await at(point);
+      return { obstacle: obstruction(placed, chain), beside: isBeside(placed.element, chain) };
+    },
   }));
+}
+
+/** Bars that stay in place lie along a page's edges. Scrolls the subject to its middle, and tells whether it moved. */
+async function scrollToMiddle(scene: Scene, subject: Subject): Promise<boolean> {
+  const { window, element, toolkit, ancestors } = subject;
+  const page = ancestors.findLast(({ role }) => role === 'document');
+  if (!page || !BROWSERS.includes(toolkit)) return false;
+  const { tree } = scene.eyes.platform;
+  const [{ bounds }, { bounds: view }] = await Promise.all([
+    inspectAgain(scene, subject),
+    tree.inspect(window, page.id),
+  ]);
+  if (!bounds || !view || Math.abs(centreOf(bounds).y - centreOf(view).y) < view.height / 6) return false;
+  const corner = { x: bounds.x, y: centreOf(view).y - bounds.height / 2 };
+  await tree.scrollIntoView(window, element!.id, corner).catch(ignoring('unsupported'));
+  subject.scrolled = (await atRest(scene, subject, (now) => now.bounds?.y !== bounds.y)) !== undefined;
+  return subject.scrolled;
 }
 
 /** A point at which the pointer reaches the subject and nothing else. */
 export async function pointOn(scene: Scene, subject: Subject, delivery: Delivery): Promise<Point> {
   let cause: string | undefined;
+  let scrolled = false;
   const attempt = async (): Promise<Point | undefined> => {
     let spots = await candidates(scene, subject, delivery);
     if (spots.length === 0 && (await bringIntoView(scene, subject))) spots = await candidates(scene, subject, delivery);
-    for (const { point, obstacle } of spots) {
+    let underWindow = false;
+    let secondBest: Point | undefined;
+    for (const { point, judge } of spots) {
       const covered = delivery === 'real' && (await isUnderAnotherWindow(scene, subject.window, point));
-      const cover = covered ? 'another window' : await obstacle();
-      if (!cover) return point;
-      cause ??= `is covered by ${cover} at ${formatPoint(point)}`;
+      underWindow ||= covered;
+      const { obstacle, beside = false } = covered ? { obstacle: 'another window' } : await judge();
+      if (obstacle) cause ??= `is covered by ${obstacle} at ${formatPoint(point)}`;
+      else if (beside) secondBest ??= point;
+      else return point;
     }
+    if (secondBest) return secondBest;
     scene.forgetLook();
-    return undefined;
+    if (spots.length === 0 || underWindow || scrolled) return undefined;
+    scrolled = true;
+    return (await scrollToMiddle(scene, subject)) ? attempt() : undefined;
   };
   const point = await poll(attempt, Math.min(scene.timeoutMs, UNCOVER_MS), scene.signal);
   if (point) return point;
@@ -127,14 +130,21 @@ export async function clickOn(scene: Scene, subject: Subject, options: ClickOpti
   const plain = options.button === 'left' && options.count === 1 && options.modifiers.length === 0 && !subject.point;
   const pressable = plain && element?.actions.includes('press');
   const selectable = plain && !pressable && element?.role === 'tab' && element.abilities.includes('select');
-  await reveal(scene, subject).catch((error: unknown) => {
-    if (!pressable || !hasCode(error, 'unsupported', 'not_actionable')) throw error;
-  });
+  // Pages often hide a checkbox where no scrolling shows it, and draw their own.
+  const isOutOfSight =
+    pressable &&
+    BROWSERS.includes(subject.toolkit) &&
+    CHECKABLE_ROLES.has(element!.role) &&
+    (isStandIn(element!) || (is(element!, 'offscreen') && scene.mode !== 'foreground'));
+  if (!isOutOfSight)
+    await reveal(scene, subject).catch((error: unknown) => {
+      if (!pressable || !hasCode(error, 'unsupported', 'not_actionable')) throw error;
+    });
   await untilHeeded(subject, scene.signal);
   await scene.via(plain ? 'press' : 'pointer', subject, {
     accessibility:
       (pressable || selectable) &&
       ((tree) => (pressable ? tree.perform(window, element!.id, 'press') : tree.select(window, element!.id, true))),
-    input: async (hands, delivery) => hands.click(await pointOn(scene, subject, delivery), options),
+    input: !isOutOfSight && (async (hands, delivery) => hands.click(await pointOn(scene, subject, delivery), options)),
   });
 }

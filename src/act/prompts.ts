@@ -9,7 +9,7 @@ import type { Subject } from './subject.ts';
 /** Chromium ignores clicks for this long on a dialog of its own, and starts again at each one that comes too soon. */
 const DEAF_MS = 520;
 
-function outsidePages(element: Element): Element[] {
+export function outsidePages(element: Element): Element[] {
   return element.children.flatMap((child) => (child.role === 'document' ? [] : [child, ...outsidePages(child)]));
 }
 

@@ -58,19 +58,20 @@ export function isInView({ bounds, states }: Pick<Element, 'bounds' | 'states'>,
 }
 
 /** The element once it has stopped moving. */
-async function atRest(
+export async function atRest(
   scene: Scene,
   subject: Subject,
   ready: (element: ElementDetails) => boolean,
+  stillMs = STILL_MS,
 ): Promise<ElementDetails | undefined> {
   let [place, since] = ['', 0];
   const still = async (): Promise<ElementDetails | false> => {
     const element = await inspectAgain(scene, subject);
     const now = JSON.stringify([element.bounds, element.states]);
     if (now !== place) [place, since] = [now, performance.now()];
-    return performance.now() - since > STILL_MS && ready(element) && element;
+    return performance.now() - since > stillMs && ready(element) && element;
   };
-  return poll(still, ARRIVAL_MS, scene.signal);
+  return poll(still, ARRIVAL_MS + stillMs, scene.signal);
 }
 
 /** How far the view is from the element: in points, or else in elements that lie between. */
@@ -168,5 +169,6 @@ export async function bringIntoView(scene: Scene, subject: Subject): Promise<boo
       `${subject.label} is off screen, and scrolling did not bring it into view.`,
     );
   subject.element = shown;
+  subject.scrolled = true;
   return true;
 }

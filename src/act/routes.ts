@@ -1,4 +1,5 @@
 // Which route suits which element: the one table, for both systems.
+import type { State } from '../model/element.ts';
 import { MENU_ITEM_ROLES, TEXT_FIELD_ROLES, type Role } from '../model/roles.ts';
 import type { Toolkit } from '../model/window.ts';
 import type { Mode } from '../model/vocabulary.ts';
@@ -27,13 +28,14 @@ export type Gesture =
   /** An accessibility action asked for by name. */
   | 'action';
 
-type Kind = { role: Role; name?: string };
+type Kind = { role: Role; name?: string; states?: State[] };
 
 interface Rule {
   gesture: Gesture;
   toolkits?: Toolkit[];
   roles?: Role[];
   name?: RegExp;
+  state?: State;
   routes: readonly Route[];
   /** How long the app waits before it acts on the accessibility route. */
   lagMs?: number;
@@ -68,10 +70,14 @@ const RULES: Rule[] = [
   // Firefox opens no list and no file dialog from a window that is not active.
   { gesture: 'press', toolkits: ['gecko'], roles: ['combobox'], routes: INPUT },
   { gesture: 'press', toolkits: ['gecko'], roles: ['button'], name: /…/, routes: INPUT },
+  // Its press comes without pointer events, and many pages open their menus at those.
+  { gesture: 'press', toolkits: ['gecko'], roles: ['button'], state: 'collapsed', routes: INPUT_FIRST },
   // These accept a choice from a closed list, and the app never hears of it.
   { gesture: 'choose', toolkits: ['qt', 'gecko'], roles: ['combobox'], routes: INPUT },
   { gesture: 'press', toolkits: ['qt', 'gecko'], roles: ['option'], routes: INPUT },
-  { gesture: 'number', toolkits: ['gecko'], roles: ['spinbutton'], routes: INPUT },
+  { gesture: 'select', toolkits: ['gecko'], routes: INPUT },
+  // Firefox tells the page nothing of a number set in a field, and Chromium drops it if the field is empty.
+  { gesture: 'number', toolkits: ['gecko', 'chromium'], roles: ['spinbutton'], routes: INPUT },
   { gesture: 'press', roles: PRESSABLE, routes: ROUTES },
   // The default action of a field submits it, and that of a row opens it. A click does neither.
   { gesture: 'press', routes: INPUT },
@@ -94,6 +100,7 @@ function ruleFor(gesture: Gesture, toolkit: Toolkit, element: Kind | undefined):
       rule.gesture === gesture &&
       (rule.toolkits?.includes(toolkit) ?? true) &&
       (!rule.roles || (element && rule.roles.includes(element.role))) &&
+      (!rule.state || element?.states?.includes(rule.state)) &&
       (rule.name?.test(element?.name ?? '') ?? true),
   );
 }

@@ -43,6 +43,8 @@ export interface Subject {
   area?: Rect;
   /** The very point that was asked for. */
   point?: Point;
+  /** It has just been scrolled to, and may still be moving. */
+  scrolled?: boolean;
 }
 
 export interface Needs {

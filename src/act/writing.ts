@@ -11,7 +11,7 @@ import { focusOn, pressKeys, typeKeys } from './keyboard.ts';
 import { routesFor } from './routes.ts';
 import type { Scene } from './scene.ts';
 import { isSplicedIn } from './splice.ts';
-import type { Subject } from './subject.ts';
+import { inspectAgain, type Subject } from './subject.ts';
 
 /** Longer text goes quicker through the clipboard. On macOS each key has to be paced. */
 const LONGEST_KEYED = { linux: 400, macos: 20 };
@@ -97,18 +97,27 @@ function comparable(text: string): string {
   return text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
 }
 
+/** A field for a telephone or card number spaces its digits. A point, comma or sign would make another number of them. */
+function isSpacedOut(text: string, now: string): boolean {
+  const groups = /^\+?[\d(][\d ()/-]{3,40}$/;
+  const digitsOf = (number: string): string => number.replace(/[^\d+]/g, '');
+  return /^\+?\d+$/.test(text) && groups.test(now) && digitsOf(now) === text;
+}
+
 function holds(now: string, before: string, { text, clear }: Writing): boolean {
+  if ((clear || before === '') && isSpacedOut(text, now)) return true;
   if (clear) return now === text || now === `${text}\n`;
   return now !== before && isSplicedIn(text, before, now);
 }
 
-function mismatch(subject: Subject, now: string, { secret }: Writing): DeskhandError {
+function mismatch(subject: Subject, now: string, { secret }: Writing, movedOn: boolean): DeskhandError {
   const content = secret
     ? 'something else'
     : `${quote(now, 200)}${now.length > 200 ? ` (${now.length} characters)` : ''}`;
+  const cause = movedOn ? 'The focus moved on, so the rest may be in other fields' : 'The app changed or refused it';
   return new DeskhandError(
     'not_actionable',
-    `the text was sent, but ${subject.label} now holds ${content}. The app changed or refused it: look before typing again.`,
+    `the text was sent, but ${subject.label} now holds ${content}. ${cause}: look before typing again.`,
   );
 }
 
@@ -174,5 +183,6 @@ export async function write(scene: Scene, subject: Subject, writing: Writing): P
   if (held) return { method, outcome: 'confirmed' };
   // It may have replaced a selection that said the same.
   if (now === before && now.includes(expected.text) && !clear) return { method, outcome: 'unconfirmed' };
-  throw mismatch(subject, now, writing);
+  const left = method === 'keys' ? await inspectAgain(scene, subject).catch(ignoring('stale')) : undefined;
+  throw mismatch(subject, now, writing, !!left && !is(left, 'focused'));
 }

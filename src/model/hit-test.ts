@@ -3,6 +3,7 @@ import { contains, type Point } from './geometry.ts';
 
 const ON_TOP = new Set(['menu', 'listbox', 'dialog', 'alertdialog']);
 const CLIPPING = new Set(['scrollarea', 'document']);
+const TALLEST_LINE = 26;
 
 const mayPopOut = ({ role }: Element): boolean => ON_TOP.has(role) || role === 'menubar';
 
@@ -25,4 +26,13 @@ export function pathAt(root: Element, point: Point): Element[] {
   };
   search(root, [], 0);
   return best.path;
+}
+
+/** Whether bounds cannot tell what is at this point of a page: things overlap there, or a link may wrap around it. */
+export function isContested(path: Element[], point: Point): boolean {
+  const page = path.findLast(({ role }) => role === 'document');
+  // The list of a plain drop-down is drawn over the page, and is no part of it.
+  if (!page || path.slice(1).some(({ role }) => role === 'combobox')) return false;
+  if (path[0]!.role === 'link' && (path[0]!.bounds?.height ?? 0) > TALLEST_LINE) return true;
+  return flatten(page).some((other) => other.bounds && contains(other.bounds, point) && !path.includes(other));
 }

@@ -76,5 +76,6 @@ export interface Tree {
   select(window: SystemWindow, id: ElementId, selected: boolean): Promise<void>;
   /** Gives it the focus within its window. Some toolkits activate the window too. */
   focus(window: SystemWindow, id: ElementId): Promise<void>;
-  scrollIntoView(window: SystemWindow, id: ElementId): Promise<void>;
+  /** With `corner`, its top left corner goes as near to that point as the platform can bring it. */
+  scrollIntoView(window: SystemWindow, id: ElementId, corner?: Point): Promise<void>;
 }

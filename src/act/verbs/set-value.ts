@@ -1,5 +1,5 @@
 import { is, type Element, type ElementDetails, type State } from '../../model/element.ts';
-import { DeskhandError, ignoring } from '../../model/errors.ts';
+import { DeskhandError, hasCode, ignoring } from '../../model/errors.ts';
 import { quote } from '../../model/quote.ts';
 import { describeElement } from '../../model/results.ts';
 import { CHECKABLE_ROLES, SELECTABLE_ROLES, type Role } from '../../model/roles.ts';
@@ -9,7 +9,7 @@ import { labelOf } from '../../perceive/matching.ts';
 import { Fit, fitting } from '../../perceive/names.ts';
 import { notableStates } from '../../perceive/outline.ts';
 import { isCell, writeCell } from '../cells.ts';
-import { itemNamed, itemsIn, noSuchItem, subjectIn } from '../choosing.ts';
+import { itemNamed, itemsIn, noSuchItem, openAndFind, subjectIn } from '../choosing.ts';
 import { holdsDate, writeDate } from '../date-field.ts';
 import { chooseOption, chooseOptionBySight, OPTION_ROLES } from '../drop-down.ts';
 import { pressKeys } from '../keyboard.ts';
@@ -17,7 +17,9 @@ import { parseModifiers } from '../keys.ts';
 import type { Deed } from '../path.ts';
 import { clickOn, PLAIN_CLICK, pointOn } from '../pointing.ts';
 import { reveal } from '../reveal.ts';
+import { BROWSERS } from '../routes.ts';
 import type { Scene } from '../scene.ts';
+import { numberIn, stepTo } from '../stepping.ts';
 import { aimAt, inspectAgain, type Subject } from '../subject.ts';
 import { write } from '../writing.ts';
 import { cleanText, refuseLineBreaks } from './keys.ts';
@@ -25,13 +27,20 @@ import { cleanText, refuseLineBreaks } from './keys.ts';
 export type Value = string | number | boolean;
 
 const READ_BACK_MS = 1500;
+const SUGGESTION_ROLES: ReadonlySet<Role> = new Set(['option']);
 const CHOICE_ROLES: ReadonlySet<Role> = new Set(['listbox', 'list', 'tablist', 'radiogroup', 'tree', 'table']);
 
 function toBoolean(value: Value, subject: Subject): boolean {
   const word = String(value).trim().toLowerCase();
   if (['true', 'yes', 'on', '1', 'checked', 'selected'].includes(word)) return true;
   if (['false', 'no', 'off', '0', 'unchecked', 'unselected'].includes(word)) return false;
-  throw new DeskhandError('invalid', `${subject.label} takes true or false, not ${quote(String(value), 40)}.`);
+  const editing = ['cell', 'row'].includes(subject.element!.role)
+    ? ' That selects it. To change its text, open its editor (a click, F2 or a menu) and use type_text.'
+    : '';
+  throw new DeskhandError(
+    'invalid',
+    `${subject.label} takes true or false, not ${quote(String(value), 40)}.${editing}`,
+  );
 }
 
 async function readBack(
@@ -59,7 +68,8 @@ function already(subject: Subject, wanted: string): Deed {
   return { summary: `${subject.label} was already ${wanted}`, subject, outcome: 'confirmed' };
 }
 
-async function setState(scene: Scene, subject: Subject, state: State, on: boolean): Promise<Deed> {
+/** `adding` keeps what else is selected, in a list that allows several. */
+async function setState(scene: Scene, subject: Subject, state: State, on: boolean, adding = false): Promise<Deed> {
   const { window, element } = subject as Subject & { element: ElementDetails };
   const wanted = on ? state : `not ${state}`;
   const holds = (now: ElementDetails): boolean => is(now, state) === on && !is(now, 'mixed');
@@ -69,9 +79,9 @@ async function setState(scene: Scene, subject: Subject, state: State, on: boolea
   }
   if (state === 'selected') {
     await reveal(scene, subject);
-    const modifiers = on ? [] : parseModifiers(['mod'], scene.eyes.platform.system);
+    const modifiers = on && !adding ? [] : parseModifiers(['mod'], scene.eyes.platform.system);
     await scene.via('select', subject, {
-      accessibility: element.abilities.includes('select') && ((tree) => tree.select(window, element.id, on)),
+      accessibility: !adding && element.abilities.includes('select') && ((tree) => tree.select(window, element.id, on)),
       input: async (hands, delivery) =>
         hands.click(await pointOn(scene, subject, delivery), { ...PLAIN_CLICK, modifiers }),
     });
@@ -90,6 +100,10 @@ async function setState(scene: Scene, subject: Subject, state: State, on: boolea
   return readBack(scene, subject, wanted, holds);
 }
 
+function isOptionOfPage({ element, ancestors, toolkit }: Subject): boolean {
+  return element!.role === 'option' && BROWSERS.includes(toolkit) && !ancestors.some(({ role }) => role === 'combobox');
+}
+
 async function setNumber(scene: Scene, subject: Subject, value: Value): Promise<Deed> {
   const { window, element } = subject as Subject & { element: ElementDetails };
   const number = typeof value === 'string' && value.trim() ? Number(value) : value;
@@ -106,15 +120,17 @@ async function setNumber(scene: Scene, subject: Subject, value: Value): Promise<
       `${subject.label} takes a number from ${range.min} to ${range.max}, not ${number}.`,
     );
   }
-  const holds = (now: ElementDetails): boolean =>
-    Math.abs(parseFloat(now.value?.replace(',', '.') ?? '') - number) <= Math.abs(number) * 1e-6;
+  const holds = (now: ElementDetails): boolean => Math.abs(numberIn(now) - number) <= Math.abs(number) * 1e-6;
   if (holds(element)) return already(subject, String(number));
+  const inPage = BROWSERS.includes(subject.toolkit) && element.role !== 'scrollbar';
   const set = await scene
     .via('number', subject, { accessibility: (tree) => tree.setNumber(window, element.id, number) })
-    .catch(is(element, 'editable') ? ignoring('unsupported') : undefined);
-  if (!set) {
+    .catch(is(element, 'editable') || inPage ? ignoring('unsupported') : undefined);
+  if (!set && is(element, 'editable')) {
     await write(scene, subject, { text: String(number), clear: true, focus: 'needed' });
     await pressKeys(scene, subject, 'Tab');
+  } else if (inPage) {
+    await stepTo(scene, subject, number);
   }
   return readBack(scene, subject, String(number), holds);
 }
@@ -148,11 +164,33 @@ async function chooseFromList(scene: Scene, subject: Subject, name: string): Pro
   );
 }
 
+/** A page's field with suggestions may take its text for a search only, and drop it unless one of them is chosen. */
+async function typeAndChoose(scene: Scene, subject: Subject, name: string): Promise<Deed> {
+  if (!name || !suggests(subject)) return setText(scene, subject, name);
+  let typed: Deed | undefined;
+  const type = async (): Promise<void> => void (typed = await setText(scene, subject, name));
+  const option = await openAndFind(scene, subject, type, name, SUGGESTION_ROLES).catch((error: unknown) => {
+    if (!typed || !hasCode(error, 'not_found', 'ambiguous')) throw error;
+  });
+  if (!option) {
+    scene.notes.push('the text was typed, and no suggestion was chosen: if the field needs one, click it');
+    return typed!;
+  }
+  await clickOn(scene, option);
+  // The choice may show in the field or beside it, so what changes is the evidence.
+  return { summary: `chose ${quote(option.match!.name, 80)} in ${subject.label}`, subject };
+}
+
+function suggests({ element, ancestors, toolkit }: Subject): boolean {
+  const inPage = BROWSERS.includes(toolkit) && ancestors.some(({ role }) => role === 'document');
+  return inPage && (is(element!, 'collapsed') || is(element!, 'expanded'));
+}
+
 async function chooseFromDropDown(scene: Scene, subject: Subject, name: string): Promise<Deed> {
   const root = await optionsOf(scene, subject);
   const items = itemsIn(root, OPTION_ROLES);
   const item = itemNamed(items, name);
-  if (!item && is(subject.element!, 'editable')) return setText(scene, subject, name);
+  if (!item && is(subject.element!, 'editable')) return typeAndChoose(scene, subject, name);
   if (!item && items.length > 1) throw noSuchItem(name, subject.label, items);
   const label = item ? labelOf(item) : name;
   const holds = (now: ElementDetails): boolean => fitting(label)(now.value ?? now.name) <= Fit.plain;
@@ -185,9 +223,11 @@ export async function setValue(scene: Scene, aim: Aim & { target: string }, valu
   }
   if (CHECKABLE_ROLES.has(role)) return setState(scene, subject, 'checked', toBoolean(value, subject));
   if (role === 'combobox') return chooseFromDropDown(scene, subject, String(value));
+  if (role === 'spinbutton' && value === '' && is(element, 'editable')) return setText(scene, subject, value);
   if (role === 'slider' || role === 'spinbutton' || role === 'scrollbar') return setNumber(scene, subject, value);
   if (is(element, 'editable') || role === 'textbox') return setText(scene, subject, value);
-  if (SELECTABLE_ROLES.has(role)) return setState(scene, subject, 'selected', toBoolean(value, subject));
+  if (SELECTABLE_ROLES.has(role))
+    return setState(scene, subject, 'selected', toBoolean(value, subject), isOptionOfPage(subject));
   if (CHOICE_ROLES.has(role)) return chooseFromList(scene, subject, String(value));
   throw new DeskhandError('not_actionable', `${subject.label} has no value to set. Use click.`);
 }

@@ -28,7 +28,7 @@ const WHOLE_TREE = 2;
 const RULE = '(aiia{ss}iaiiasib)';
 
 /** Passed by an element that has all of the states and one of the roles. */
-interface Rule {
+export interface Rule {
   states?: StateSet;
   roles?: NativeRole[];
 }

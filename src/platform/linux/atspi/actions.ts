@@ -1,6 +1,7 @@
 // Actions, text and selection. Each function resolves once the app has accepted the call.
 import type { Ability, ElementDetails } from '../../../model/element.ts';
 import { DeskhandError } from '../../../model/errors.ts';
+import type { Point } from '../../../model/geometry.ts';
 import { quote } from '../../../model/quote.ts';
 import { DbusError, orElse, unlessRefused } from '../dbus.ts';
 import type { Accessible } from './accessible.ts';
@@ -203,5 +204,13 @@ export async function focus({ at, role, states }: Node): Promise<void> {
 const ANYWHERE = 6;
 
 export function scrollIntoView({ at }: Node): Promise<void> {
+  at.app.scrolledAt = performance.now();
   return accepted(at.ask('Component', 'ScrollTo', 'u', ANYWHERE), 'scroll into view');
+}
+
+const ON_SCREEN = 0;
+
+export function scrollToPoint({ at }: Node, { x, y }: Point): Promise<void> {
+  at.app.scrolledAt = performance.now();
+  return accepted(at.ask('Component', 'ScrollToPoint', 'uii', ON_SCREEN, Math.round(x), Math.round(y)), 'scroll');
 }

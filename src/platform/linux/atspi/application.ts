@@ -40,6 +40,8 @@ export class Application {
   cacheSize = 0;
   /** What the last count of a page's elements found. */
   lastPage?: { shape: string; short: boolean };
+  /** When it was last asked to scroll. */
+  scrolledAt = -Infinity;
   /** Paths of the elements last heard to have appeared. Qt lists its context menus nowhere else. */
   appeared: string[] = [];
   actionLines?: ActionLines;

@@ -59,6 +59,11 @@ export async function wholeText(facts: Facts, limit = Infinity, depth = 0): Prom
   if (await isPassword(facts)) return undefined;
   const own = await ownText(facts.at, limit);
   if (own?.text === '' && facts.role === 'spin button' && !has(facts.states, 'editable')) return spunText(facts.at);
+  if (own?.text && facts.role === 'spin button' && facts.at.app.toolkit === 'chromium') {
+    // A number field keeps its old text if the new one is as long.
+    const { valuetext, 'text-input-type': type } = await facts.at.attributes();
+    if (type === 'number' && valuetext) return { text: valuetext };
+  }
   if (!own?.text.includes(EMBEDDED_OBJECT)) return own;
   const [first, ...runs] = own.text.split(EMBEDDED_OBJECT);
   if (!isWeb(facts.at.app) || depth > MOST_DEPTH) return { ...own, text: [first, ...runs].join('') };

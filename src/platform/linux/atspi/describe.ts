@@ -2,12 +2,12 @@
 import { type Element, VALUE_LIMIT } from '../../../model/element.ts';
 import { type Role, TEXT_FIELD_ROLES } from '../../../model/roles.ts';
 import { orElse } from '../dbus.ts';
-import type { Accessible } from './accessible.ts';
+import type { Accessible, Rule } from './accessible.ts';
 import { type Content, cut, isPassword, numberOf, wholeText } from './content.ts';
 import { innerText, nameOf } from './names.ts';
 import { isWeb, type Node } from './node.ts';
 import { isPrompt } from './prompts.ts';
-import { EMBEDDED_OBJECT, has } from './protocol.ts';
+import { EMBEDDED_OBJECT, has, stateSet } from './protocol.ts';
 import { isDateField, roleOf } from './roles.ts';
 import type { Source } from './source.ts';
 import { statesOf } from './states.ts';
@@ -23,6 +23,16 @@ async function selectedName(list: Accessible | undefined): Promise<string | unde
   return option?.name();
 }
 
+/** In a list with groups, Chromium goes on calling the first choice selected. The combobox knows the true one's place. */
+async function chromiumChoice({ at }: Node): Promise<string | undefined> {
+  if (at.app.toolkit !== 'chromium') return undefined;
+  const options: Rule = { roles: ['menu item'] };
+  const selected = await at.matches({ ...options, states: stateSet('selected') }, 'descendants', 2);
+  if (selected.length < 2) return selected[0]?.name();
+  const place = Number((await at.attributes()).posinset);
+  return place > 0 ? (await at.matches(options, 'descendants', place))[place - 1]?.name() : undefined;
+}
+
 /** What a combobox shows: its text if it can be typed in, else its chosen option. */
 async function choiceOf(node: Node, source: Source): Promise<Content | undefined> {
   const { at } = node;
@@ -31,7 +41,9 @@ async function choiceOf(node: Node, source: Source): Promise<Content | undefined
   const chosen =
     at.app.toolkit === 'gtk4'
       ? await innerText(node, source, 6)
-      : ((await selectedName(at)) ?? (await selectedName(await at.child(0).catch(orElse(undefined)))));
+      : ((await chromiumChoice(node).catch(orElse(undefined))) ??
+        (await selectedName(at)) ??
+        (await selectedName(await at.child(0).catch(orElse(undefined)))));
   return chosen ? { text: chosen } : wholeText(node, VALUE_LIMIT);
 }
 

@@ -19,6 +19,8 @@ const NAMED_BY_CONTENT = new Set<Role>([
   'row',
   'cell',
 ]);
+/** Firefox begins the name of a list's item with its bullet. */
+export const BULLET = /^[•◦▪■] (?=\S)/;
 const CONTENT_LEVELS = 4;
 const FEW_CHILDREN = 12;
 
@@ -83,7 +85,8 @@ export async function firstCellName(row: Accessible): Promise<string> {
 
 export async function nameOf(node: Node, role: Role, source: Source): Promise<Content> {
   const name = isWeb(node.at.app) ? node.name : await nativeName(node, role, source);
-  if (name.trim()) return { text: name };
+  if (name.trim())
+    return { text: node.at.app.toolkit === 'gecko' && role !== 'text' ? name.replace(BULLET, '') : name };
   if (role === 'row' && node.at.app.toolkit === 'gecko')
     return { text: await firstCellName(node.at).catch(orElse('')) };
   if (NAMED_BY_LABEL.has(role) || role === 'img') return { text: await hintOf(node, role) };

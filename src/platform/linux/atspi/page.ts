@@ -4,6 +4,7 @@ import { CONTROL_ROLES, type Role, STATIC_TEXT_ROLES, TEXT_FIELD_ROLES } from '.
 import { orElse } from '../dbus.ts';
 import type { Accessible } from './accessible.ts';
 import { cut, ownText } from './content.ts';
+import { BULLET } from './names.ts';
 import { ancestor, extentsOf, isWeb, type Node } from './node.ts';
 import { addStrays, childrenAroundView, showingChildren, WIDE } from './page-view.ts';
 import { searchPage, TOO_WIDE } from './page-search.ts';
@@ -97,7 +98,7 @@ async function amongText(
   const own = (await ownText(node.at, node.childCount! + (element.name ? VALUE_LIMIT : MOST_TEXT)))?.text ?? '';
   const runs = own.split(EMBEDDED_OBJECT);
   const plain = runs.join('').replace(/\s+/g, ' ').trim();
-  if (plain === '' || element.name.includes(plain)) return present;
+  if (plain === '' || element.name.includes(plain.replace(BULLET, ''))) return present;
 
   const whole = children.length === node.childCount;
   const indexes = await Promise.all(children.map((child, index) => (whole ? index : child.index().catch(orElse(-1)))));

@@ -1,6 +1,6 @@
 // A whole read of a window, with what its caller must be told about it.
-import { type Element, flatten } from '../../../model/element.ts';
-import { DIALOG_ROLES } from '../../../model/roles.ts';
+import { type Element, flatten, is } from '../../../model/element.ts';
+import { CONTROL_ROLES, DIALOG_ROLES } from '../../../model/roles.ts';
 import { poll } from '../../../model/time.ts';
 import type { SystemWindow, Toolkit } from '../../../model/window.ts';
 import type { TreeReading } from '../../tree.ts';
@@ -39,6 +39,17 @@ export function withoutTree(window: SystemWindow): TreeReading {
   return { root, toolkit, complete: true, caveat };
 }
 
+/** While the focus is in Chromium's own controls, such as the address bar, a page goes on telling of the one it had. */
+function dropStaleFocus(root: Element): void {
+  const holdsFocus = (element: Element): boolean =>
+    element.role !== 'document' &&
+    ((CONTROL_ROLES.has(element.role) && is(element, 'focused')) || element.children.some(holdsFocus));
+  if (!holdsFocus(root)) return;
+  const pages = flatten(root).filter(({ role }) => role === 'document');
+  for (const element of pages.flatMap((page) => flatten(page)))
+    element.states = element.states.filter((state) => state !== 'focused');
+}
+
 export async function readWindow(walk: Walk, { top, popups }: Frame, window: SystemWindow): Promise<Element> {
   const { app } = top.at;
   await walk.source.fetchAll(app);
@@ -47,6 +58,7 @@ export async function readWindow(walk: Walk, { top, popups }: Frame, window: Sys
   const root = await walk.read(node);
   const popped = popups.map(({ at }) => at);
   await walk.adopt(popped, { ...node, clip: undefined }, root);
+  if (app.toolkit === 'chromium') dropStaleFocus(root);
   if (!DIALOG_ROLES.has(root.role)) root.role = window.kind;
   if (walk.options.bounds) root.bounds = window.bounds;
   return root;
@@ -60,6 +72,13 @@ export interface Attempt {
 
 function isBlank({ walk, root }: Attempt, toolkit: Toolkit): boolean {
   return toolkit === 'chromium' && !walk.options.root && flatten(root).every(({ name }, index) => index === 0 || !name);
+}
+
+/** Chromium's find bar takes the place of all else in its window's tree. */
+function showsOnlyBar({ walk, root }: Attempt, toolkit: Toolkit): boolean {
+  const [bar] = root.children;
+  const isWhole = toolkit === 'chromium' && !walk.options.root && root.role === 'window';
+  return isWhole && bar?.role === 'group' && walk.findings.page === undefined;
 }
 
 /** A browser builds its tree a moment after it is first asked, so the first reads of one wait a little for it. */
@@ -79,7 +98,11 @@ export async function whenReady({ top }: Frame, read: () => Promise<Attempt>): P
 export function conclude(attempt: Attempt, { top }: Frame, window: SystemWindow): TreeReading {
   const { toolkit } = top.at.app;
   const { findings, options } = attempt.walk;
-  const caveat = isBlank(attempt, toolkit) ? missingTree(toolkit) : caveatOf(findings, toolkit, window);
+  const caveat = isBlank(attempt, toolkit)
+    ? missingTree(toolkit)
+    : showsOnlyBar(attempt, toolkit)
+      ? 'Chromium hides the rest of the window while this bar has the focus. Escape closes it.'
+      : caveatOf(findings, toolkit, window);
   return {
     root: attempt.root,
     ...(attempt.ancestors && { ancestors: attempt.ancestors }),

@@ -56,10 +56,11 @@ export class Space {
     return { x: (to.x - from.x) / this.#scale, y: (to.y - from.y) / this.#scale };
   }
 
-  toToolkit(point: Point, shift = NO_SHIFT): Point {
+  toToolkit(point: Point, shift = NO_SHIFT, inPixels = false): Point {
+    const scale = inPixels ? 1 : this.#scale;
     return {
-      x: (point.x - this.#offset.x) / this.#scale - shift.x,
-      y: (point.y - this.#offset.y) / this.#scale - shift.y,
+      x: (point.x - this.#offset.x) / scale - shift.x,
+      y: (point.y - this.#offset.y) / scale - shift.y,
     };
   }
 }

@@ -2,7 +2,7 @@ import type { Element, ElementDetails, ElementId } from '../../../model/element.
 import type { Environment } from '../../../model/environment.ts';
 import { DeskhandError, messageOf } from '../../../model/errors.ts';
 import type { Point } from '../../../model/geometry.ts';
-import { pathAt } from '../../../model/hit-test.ts';
+import { isContested, pathAt } from '../../../model/hit-test.ts';
 import type { SystemWindow } from '../../../model/window.ts';
 import type { Check, Unsubscribe } from '../../platform.ts';
 import type { ReadOptions, Tree, TreeReading } from '../../tree.ts';
@@ -12,6 +12,8 @@ import { Bus, BUS_FIX, unreachable } from './bus.ts';
 import { type AccessibleWindow, type Frame, Frames, listWindows } from './frames.ts';
 import { gone } from './gone.ts';
 import type { Node } from './node.ts';
+import { isPage } from './page.ts';
+import { followGlide, pathOnTop } from './page-hit.ts';
 import { type Attempt, conclude, whenReady, readWindow, withoutTree } from './reading.ts';
 import type { Screen } from './screen.ts';
 import { addressAt, readCell } from './sheet.ts';
@@ -54,6 +56,7 @@ export class AtspiTree implements Tree {
     return this.#using(async (bus) => {
       if (id === `window${window.handle}`) return { ...withoutTree(window).root, actions: [], abilities: [] };
       const [frame, target] = await Promise.all([this.#frame(bus, window), resolve(bus, id)]);
+      await followGlide(target.node);
       const walk = new Walk(frame.space, { reach: 'hidden', bounds: true });
       const [{ children: _, unread: __, ...element }, capabilities] = await Promise.all([
         target.part ? readTarget(walk, target) : walk.describe(target.node),
@@ -67,9 +70,16 @@ export class AtspiTree implements Tree {
     const { root } = await this.read(window, { reach: 'screen', bounds: true });
     if (root.children.length === 0) return [];
     const path = pathAt(root, point);
-    if (!path[0]!.sheet) return path;
+    const page = isContested(path, point) ? path.findLast(({ role }) => role === 'document') : undefined;
+    const judge = path[0]!.sheet ? path[0] : page;
+    if (!judge) return path;
     return this.#using(async (bus) => {
-      const [{ space }, { node }] = await Promise.all([this.#frame(bus, window), resolve(bus, path[0]!.id)]);
+      const [{ space }, { node }] = await Promise.all([this.#frame(bus, window), resolve(bus, judge.id)]);
+      if (!judge.sheet) {
+        const top = isPage(node) ? await pathOnTop(root, node, space, point) : undefined;
+        // Firefox has no elements for text, and names what holds it.
+        return !top || (path[0]!.role === 'text' && top[0] === path[1]) ? path : top;
+      }
       const address = await addressAt(node.at, space.toToolkit(point, node.shift));
       return address ? [await this.cell(window, node.at.id, address.row, address.column), ...path] : path;
     });
@@ -117,8 +127,10 @@ export class AtspiTree implements Tree {
     return this.#acting(id, actions.focus);
   }
 
-  scrollIntoView(_window: SystemWindow, id: ElementId): Promise<void> {
-    return this.#acting(id, actions.scrollIntoView);
+  async scrollIntoView(window: SystemWindow, id: ElementId, corner?: Point): Promise<void> {
+    if (!corner) return this.#acting(id, actions.scrollIntoView);
+    const { space } = await this.#using((bus) => this.#frame(bus, window));
+    return this.#acting(id, (node) => actions.scrollToPoint(node, space.toToolkit(corner, node.shift, node.inPixels)));
   }
 
   /** Call it before starting an app. */
