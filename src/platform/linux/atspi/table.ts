@@ -141,7 +141,8 @@ export async function readTable(walk: Walk, node: Node, element: Element): Promi
     if (columns <= MOST_COLUMNS) columnSpan = { first: 0, end: columns };
     const rowsOf = (cells: number): number => Math.floor(cells / (columnSpan.end - columnSpan.first));
     if (walk.options.sieve?.cellText && rows * columns > SEARCH_BATCH) {
-      const span = widen(rowSpan, rows, rowsOf(MOST_SEARCHED_CELLS));
+      // A row that shows is the one meant, unless it has a namesake nearby.
+      const span = widen(rowSpan, rows, rowsOf(walk.options.sieve.matched ? MOST_CELLS : MOST_SEARCHED_CELLS));
       const { found, searched } = await rowsSought(walk, node, span, columnSpan, rowsOf(MOST_CELLS));
       [wanted, ruledOut] = [found, searched - found.length];
     } else {

@@ -22,15 +22,16 @@ async function attempt(wire: Wire, seats: NamedSeat[], patience: Patience): Prom
     !(await heeds(window)) ||
     // An app answers when it reads the ping, which may be before it acts on the events ahead of it.
     ((await caughtUp(x, window, timeoutMs)) && caughtUp(x, window, timeoutMs));
-  const clients = await stackedClients(x);
+  const [clients, { focus }] = await Promise.all([stackedClients(x), x.call('GetInputFocus')]);
   let focusMoved = false;
   const unlisten = x.onEvent(({ name }) => void (focusMoved ||= name === 'XIFocusIn'));
   wire.post(...clients.map((client) => wire.select(client, ALL_MASTERS, [XI.FocusIn])));
   try {
     if ((await Promise.all(clients.map(isQuiet))).includes(false)) return 'busy';
     return await wire.atomically(async () => {
-      const [present, now] = await Promise.all([listSeats(wire), stackedClients(x)]);
-      if (focusMoved || now.some((client) => !clients.includes(client))) return 'stirred';
+      const [present, now, holder] = await Promise.all([listSeats(wire), stackedClients(x), x.call('GetInputFocus')]);
+      // A new window gets the focus before the window manager lists it.
+      if (focusMoved || holder.focus !== focus || now.some((client) => !clients.includes(client))) return 'stirred';
       const ours = present.filter(({ name }) => seats.some((seat) => seat.name === name));
       wire.post(...ours.map((seat) => wire.removeSeat(seat)));
       return 'removed';
