@@ -1,7 +1,7 @@
 // The one path of every action: gate, resolve, wait, route, act, settle, report.
 import { DeskhandError, hasCode, toDeskhandError } from '../model/errors.ts';
 import { describeChange, type Change } from '../model/results.ts';
-import type { Role } from '../model/roles.ts';
+import { MENU_ITEM_ROLES, type Role } from '../model/roles.ts';
 import { listDisplays } from '../perceive/displays.ts';
 import { outlineText } from '../perceive/snapshot.ts';
 import type { TraceEntry } from '../safety/trace.ts';
@@ -49,6 +49,10 @@ function opensMenu(changes: Change[]): boolean {
   return adds('menu', 'menuitem', 'listbox', 'option') && !adds('dialog', 'alertdialog');
 }
 
+function chosenItem({ subject }: Deed): string | undefined {
+  return subject?.element && MENU_ITEM_ROLES.has(subject.element.role) ? subject.match?.ref : undefined;
+}
+
 function reported(changes: Change[], deed: Deed): Change[] {
   // A window that is lent the keyboard tells of the focus that it had all along.
   return changes.filter(
@@ -73,6 +77,7 @@ async function play(scene: Scene, action: Action, options: ActionOptions): Promi
     const settled = await settle(scene, {
       known: deed.outcome !== undefined,
       toolkit: deed.subject?.toolkit,
+      chosen: chosenItem(deed),
       summary: deed.summary,
       ...deed.expect,
     });

@@ -13,6 +13,8 @@ import type { Scene } from './scene.ts';
 const PATIENCE_MS = 300;
 /** The same where a window is on its way, or a page is loading. */
 const LONG_PATIENCE_MS = 3000;
+/** Some menus stay open after a choice. */
+const CLOSING_PATIENCE_MS = 1000;
 /** Chromium tells where things have scrolled to only twice a second. */
 const GLIDING_PATIENCE_MS = 800;
 const GLIDING_QUIET_MS = 50;
@@ -34,6 +36,8 @@ export interface Expectation {
   gliding?: boolean;
   /** A ref whose change is known, and is not the effect that is waited for. */
   beyond?: string;
+  /** The ref of a menu item that has been chosen. */
+  chosen?: string;
   toolkit?: Toolkit;
   /** What was done, by which a repeat is known. */
   summary?: string;
@@ -50,6 +54,12 @@ function isDialog({ kind, element }: Change): boolean {
   return kind === 'added' && ['window', 'dialog', 'alertdialog'].includes(element.role);
 }
 
+/** A browser may go on telling of a menu that the action has opened and closed again. */
+function showsChosen(changes: Change[], { chosen }: Expectation): boolean {
+  const item = changes.find(({ kind, element }) => kind === 'added' && chosen && element.ref === chosen);
+  return item !== undefined && !item.element.states.includes('expanded');
+}
+
 async function isLoading(scene: Scene, look: Look): Promise<boolean> {
   const windows = scene.worked
     .flatMap(({ handle }) => look.window(handle) ?? [])
@@ -62,8 +72,9 @@ async function isLoading(scene: Scene, look: Look): Promise<boolean> {
   );
 }
 
-function patienceFor({ gliding, toolkit }: Expectation, awaited: boolean): number {
+function patienceFor({ gliding, toolkit }: Expectation, awaited: boolean, closing: boolean): number {
   if (awaited) return LONG_PATIENCE_MS;
+  if (closing) return CLOSING_PATIENCE_MS;
   return gliding && toolkit === 'chromium' ? GLIDING_PATIENCE_MS : PATIENCE_MS;
 }
 
@@ -83,7 +94,8 @@ async function watchEffect(scene: Scene, before: Look, restless: Restless, expec
     const now = performance.now();
     const awaited = (expected.dialog && !changes.some(isDialog)) || (await isLoading(scene, look));
     const effective = expected.known || changes.some(isEffect);
-    if (effective && !awaited) {
+    const closing = showsChosen(changes, expected);
+    if (effective && !awaited && !closing) {
       changedAt ??= now;
       // What stirred while it was being read may be missing from the diff.
       const atRest = !(await stirrings.next(0, signal));
@@ -93,7 +105,7 @@ async function watchEffect(scene: Scene, before: Look, restless: Restless, expec
       if (now - changedAt >= UNREST_LIMIT_MS) return { look, changes };
       lastTold = told;
     } else {
-      const left = (restless.watchingUntil ?? start + patienceFor(expected, awaited)) - now;
+      const left = (restless.watchingUntil ?? start + patienceFor(expected, awaited, closing)) - now;
       if (left <= 0 && !restless.watchingUntil) return { look, changes };
       await stirrings.next(Math.min(left, RECHECK_MS * 2), signal);
     }

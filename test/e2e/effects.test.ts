@@ -11,6 +11,8 @@ const ORDERS = Array.from({ length: 8 }, (_, n) => `<p id=order${n}><a href=#>Or
 const PAGE = `<title>Shop</title><script src=/page.js></script>${ORDERS}
   <button onclick="phase()">Nothing</button> <button onclick="count.textContent = 'Count ' + ++clicks">Add</button>
   <button onclick="sure.showModal()">Delete</button> <p id=count>Count 0</p> <p id=ticker></p>
+  <button onclick="more.hidden = false">Menu</button>
+  <div id=more role=menu hidden><div role=menuitem onclick="setTimeout(() => more.hidden = true, 250)">Fade</div></div>
   <dialog id=sure aria-label=Sure>
     <button onclick="sure.close(); order2.remove()">Yes</button> <button onclick="sure.close()">No</button>
   </dialog>
@@ -48,6 +50,11 @@ describe.each((['chromium', 'firefox'] as const).filter(isAvailable))('%s', (bro
     const app = await desktop.launch(browser, [...(browser === 'chromium' ? CHROMIUM_EXPOSED : []), server.url]);
     await server.log.waitFor('ready');
     return () => app.stop().then(server.stop);
+  });
+
+  test('a menu that is slow to close is not taken for the effect of the choice', async () => {
+    const { call } = await newAgent('button "Menu"');
+    expect(await call('invoke', { target: 'button "Menu"', menu: 'Fade' })).not.toContain('+ menu');
   });
 
   test('a modal dialog neither takes the page away nor brings it anew', async () => {

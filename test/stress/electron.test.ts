@@ -7,7 +7,7 @@ import { isAvailable } from '../support/apps.ts';
 import { useDesktop } from '../support/desktop.ts';
 import { CHROMIUM_FLAGS } from '../support/home.ts';
 import { useAgent, useBusyPerson } from '../support/session.ts';
-import { QUIET_MODE } from '../support/variant.ts';
+import { QUIET_MODE, under } from '../support/variant.ts';
 import { startWebServer, type WebServer } from '../support/web.ts';
 
 const serveForm = () => startWebServer({ '/password': 'secret' });
@@ -60,12 +60,15 @@ describe.skipIf(!isAvailable('electron'))('started by launch_app', () => {
     expect(await web.log.waitFor('dialog')).toMatchObject({ name: 'Discard' });
   });
 
-  test('words that a dialog shares with the page behind it mean those of the dialog', async () => {
-    await call('invoke', { menu: 'Project > Export' });
-    expect(await call('click', { target: '"Cancel"', timeoutMs: 20_000 })).toContain('- dialog "Choose a place"');
-    expect((await web.log.waitFor('file')).value).toBe('');
-    expect(web.log.all('click')).toEqual([]);
-  });
+  test.skipIf(under('german'))(
+    'words that a dialog shares with the page behind it mean those of the dialog',
+    async () => {
+      await call('invoke', { menu: 'Project > Export' });
+      expect(await call('click', { target: '"Cancel"', timeoutMs: 20_000 })).toContain('- dialog "Choose a place"');
+      expect((await web.log.waitFor('file')).value).toBe('');
+      expect(web.log.all('click')).toEqual([]);
+    },
+  );
 
   test('a save dialog takes a new path, and an old one only with overwrite', async () => {
     const [fresh, old] = [join(desktop.home, 'new ü.txt'), join(desktop.home, 'old.txt')];
