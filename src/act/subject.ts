@@ -4,7 +4,7 @@ import { DeskhandError, ignoring } from '../model/errors.ts';
 import { formatPoint, type Point, type Rect } from '../model/geometry.ts';
 import { quote } from '../model/quote.ts';
 import { describeElement, type Match } from '../model/results.ts';
-import { STATIC_TEXT_ROLES, type Role } from '../model/roles.ts';
+import { CONTROL_ROLES, STATIC_TEXT_ROLES, type Role } from '../model/roles.ts';
 import type { SystemWindow, Toolkit } from '../model/window.ts';
 import type { Aim } from '../perceive/eyes.ts';
 import { matchOf, type Found, type FoundElement } from '../perceive/found.ts';
@@ -125,6 +125,22 @@ function refuseReused(ref: string, reported: string, { element, ancestors }: Fou
   );
 }
 
+/** A button in a row that has been reused now acts on other data, though its own name is the same. */
+function refuseInReusedRow({ eyes }: Scene, ref: string, found: FoundElement): void {
+  const depth = found.ancestors.findIndex(({ role }) => role === 'row' || role === 'listitem');
+  const row = found.ancestors[depth];
+  if (!row || !CONTROL_ROLES.has(found.element.role)) return;
+  const reported = eyes.sightings.names.get(
+    eyes.refs.refFor({ source: 'tree', window: found.window.handle, id: row.id }),
+  );
+  if (reported)
+    refuseReused(`the row of ${ref}`, reported, {
+      ...found,
+      element: row,
+      ancestors: found.ancestors.slice(depth + 1),
+    });
+}
+
 async function obstacle(look: Look, subject: Subject, needs: Needs): Promise<string | undefined> {
   const blocker = blockerOf(subject.window, look.windows);
   if (blocker) return `waits behind ${look.name(blocker)}. Answer that first`;
@@ -154,6 +170,7 @@ export function aimAt(scene: Scene, aim: Aim & { target: string }, needs: Needs 
     if (!found) return new NotYet(() => notFound(look, aim));
     if (all.length > 1) throw await ambiguous(look, aim.target, all);
     if (reported && found.source === 'tree') refuseReused(ref!, reported, found);
+    if (reported !== undefined && found.source === 'tree') refuseInReusedRow(scene, ref!, found);
     if (target.kind === 'point')
       await scene.eyes.sightings.confirm(look, target.point, found, aim.window !== undefined);
     // An element found by name may be replaced by another just like it.

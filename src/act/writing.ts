@@ -8,6 +8,7 @@ import type { Toolkit } from '../model/window.ts';
 import type { Borrower } from '../platform/platform.ts';
 import type { ActionResult } from './actor.ts';
 import { focusOn, pressKeys, typeKeys } from './keyboard.ts';
+import { expectParagraphs, isParagraph, takesParagraphs } from './paragraphs.ts';
 import { routesFor } from './routes.ts';
 import type { Scene } from './scene.ts';
 import { isSplicedIn } from './splice.ts';
@@ -43,7 +44,8 @@ export interface Written {
   outcome?: ActionResult['outcome'];
 }
 
-async function chooseMethod(scene: Scene, { element, toolkit }: Subject, writing: Writing): Promise<Written['method']> {
+async function chooseMethod(scene: Scene, subject: Subject, writing: Writing): Promise<Written['method']> {
+  const { element, toolkit } = subject;
   const { text, clear, secret, method = 'auto' } = writing;
   const insertable = element?.abilities.includes(clear ? 'setText' : 'insertText');
   if (method === 'paste' && secret)
@@ -51,6 +53,7 @@ async function chooseMethod(scene: Scene, { element, toolkit }: Subject, writing
   if (method === 'insert' && !insertable)
     throw new DeskhandError('unsupported', 'this field takes no insertion. Leave method out.');
   if (method !== 'auto') return method;
+  if (!secret && takesParagraphs(subject, text)) return 'paste';
   if (insertable && routesFor('text', toolkit, element, scene.mode)[0] === 'accessibility') return 'insert';
   if (secret || !element || !is(element, 'editable') || element.role === 'terminal') return 'keys';
   // Tab would leave the field and Enter may send it; completion and input methods reorder what is keyed.
@@ -121,6 +124,16 @@ function mismatch(subject: Subject, now: string, { secret }: Writing, movedOn: b
   );
 }
 
+/** Leaves the field so that the text will be all that it holds. */
+async function clearFirst(scene: Scene, subject: Subject, text: string): Promise<void> {
+  const { selectAll } = EDITING_KEYS[scene.eyes.platform.system];
+  // In a paragraph, Select All would take the whole document.
+  if (!isParagraph(subject)) return pressKeys(scene, subject, text ? selectAll : `${selectAll} Backspace`);
+  await scene.via('action', subject, {
+    accessibility: (tree) => tree.setText(subject.window, subject.element!.id, ''),
+  });
+}
+
 export async function write(scene: Scene, subject: Subject, writing: Writing): Promise<Written> {
   const { element, window } = subject;
   const { text, clear } = writing;
@@ -161,6 +174,14 @@ export async function write(scene: Scene, subject: Subject, writing: Writing): P
     const { clicked } = await focusOn(scene, subject, method === 'insert');
     if (clicked && !clear && before !== '') await pressKeys(scene, subject, keys.toEnd);
   }
+  if (clear && before !== '' && method !== 'insert') await clearFirst(scene, subject, text);
+  if (method === 'paste' && takesParagraphs(subject, text)) {
+    const arrival = await expectParagraphs(scene, subject, expected.text);
+    let arrived: true | undefined;
+    // Writer drops the last line end of what is pasted.
+    await paste(scene, subject, text.replace(/\n$/, '\n\n'), async () => (arrived = await arrival()));
+    return { method, outcome: arrived ? 'confirmed' : 'unconfirmed' };
+  }
   let held: true | undefined;
   if (method === 'insert') {
     await scene.via('action', subject, {
@@ -168,7 +189,6 @@ export async function write(scene: Scene, subject: Subject, writing: Writing): P
         clear ? tree.setText(window, element!.id, text) : tree.insertText(window, element!.id, text),
     });
   } else {
-    if (clear && before !== '') await pressKeys(scene, subject, text ? keys.selectAll : `${keys.selectAll} Backspace`);
     if (text && method === 'keys') await typeKeys(scene, subject, text);
     if (text && method === 'paste')
       await paste(scene, subject, text, async () => {

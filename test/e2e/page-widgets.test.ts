@@ -1,6 +1,7 @@
 // What real pages are made of: bars that stay in place, widgets of their own, masks. The page's log is the judge.
 import { readFileSync } from 'node:fs';
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { refOf } from '../support/agent.ts';
 import { isAvailable } from '../support/apps.ts';
 import { useDesktop } from '../support/desktop.ts';
 import { CHROMIUM_EXPOSED, useAgent, useBusyPerson } from '../support/session.ts';
@@ -73,6 +74,15 @@ describe.each((['chromium', 'firefox'] as const).filter(isAvailable))('%s', (bro
     await call('click', { target: 'treeitem "Folder"' });
     await call('click', { target: 'link "this link"', modifiers: ['alt'] });
     expect(await clicked()).toEqual(['folder', 'wrapped']);
+  });
+
+  test("a short list that reuses its rows is searched whole, and a button is not taken for another row's", async () => {
+    await call('scroll', { target: 'list "People"', to: '"Person 12"' });
+    const remove = refOf(await call('snapshot', { target: 'list "People"' }), 'button "Remove"');
+    await web.log.command('shift');
+    await call('wait_for', { target: 'button "Shifted"' });
+    expect(await refusal('click', { target: remove })).toMatch(/^stale: the row of/);
+    expect(await clicked()).toEqual([]);
   });
 
   test('nothing is clicked or typed through a veil', async () => {

@@ -1,6 +1,6 @@
 import { flatten } from '../../model/element.ts';
 import { DeskhandError } from '../../model/errors.ts';
-import { centreOf, intersection, type Point } from '../../model/geometry.ts';
+import { centreOf, clamp, intersection, type Point } from '../../model/geometry.ts';
 import type { Direction } from '../../model/input.ts';
 import { sleep } from '../../model/time.ts';
 import { DEFAULTS } from '../../model/vocabulary.ts';
@@ -19,6 +19,8 @@ import { aimAt, aimAtWindow, subjectOf, type Subject } from '../subject.ts';
 
 const FRAME_MS = 17;
 const SEARCH_NOTCHES = 3;
+/** The most that a notch moves, in points. */
+const NOTCH = 120;
 const SEARCH_MS = 20_000;
 /** How long the content may take to move before the end is taken to be reached. */
 const STANDSTILL_MS = 400;
@@ -95,13 +97,16 @@ async function search(scene: Scene, subject: Subject, aim: Aim, to: string, dire
   const wheel = wheelOver(scene, subject, aim.target === undefined);
   const target = parseTarget(to);
   const ocr = (await scene.before!.blindSpot(subject.window)) !== undefined;
+  // A step longer than the view would pass over rows that exist only while they show.
+  const { height } = subject.element?.bounds ?? subject.window.bounds;
+  const notches = clamp(Math.floor(height / NOTCH), 1, SEARCH_NOTCHES);
   const deadline = performance.now() + SEARCH_MS;
   for (let look = scene.before!; ;) {
     const found = await locate(look, target, { acting: true, ocr });
     if (found.length > 1) throw await ambiguous(look, to, found);
     if (found[0]) return subjectOf(look, found[0]);
     const late = performance.now() > deadline;
-    if (!late) await wheel(direction, SEARCH_NOTCHES);
+    if (!late) await wheel(direction, notches);
     const next = late ? undefined : await afterMoving(scene, look);
     if (!next) {
       const { reason } = await notFound(look, { target: to });

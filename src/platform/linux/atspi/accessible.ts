@@ -139,9 +139,13 @@ export class Accessible {
     return this.ask<Record<string, string>>('Accessible', 'GetAttributes').catch(orElse({}));
   }
 
-  async labels(): Promise<Accessible[]> {
+  labels(): Promise<Accessible[]> {
+    return this.related(LABELLED_BY);
+  }
+
+  async related(relation: number): Promise<Accessible[]> {
     const relations = await this.ask<[number, Reference[]][]>('Accessible', 'GetRelationSet').catch(orElse([]));
-    return this.#followAll(relations.flatMap(([kind, targets]) => (kind === LABELLED_BY ? targets : [])));
+    return this.#followAll(relations.flatMap(([kind, targets]) => (kind === relation ? targets : [])));
   }
 
   /** In the toolkit's own space: see `Space`. */

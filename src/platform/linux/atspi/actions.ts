@@ -7,6 +7,7 @@ import { DbusError, orElse, unlessRefused } from '../dbus.ts';
 import type { Accessible } from './accessible.ts';
 import { rowIndexOf } from './table.ts';
 import { isGtk3, isWeb, type Node } from './node.ts';
+import { isToggleCell } from './roles.ts';
 import { isSheet } from './sheet.ts';
 import { has } from './protocol.ts';
 
@@ -58,6 +59,8 @@ function isDeafOption({ at, parent }: Node): boolean {
 /** The list of all actions has translated names, so each is asked for. */
 async function actionsOf(node: Node): Promise<Map<string, number>> {
   if (isDeafOption(node)) return new Map();
+  // Its toggle opens the row instead, and its other actions have their descriptions for names.
+  if (await isToggleCell(node)) return nameActions(['', 'expand or contract'], node);
   const count = await node.at.property<number>('Action', 'NActions').catch(orElse(0));
   const names = Array.from({ length: count }, (_, index) => node.at.ask<string>('Action', 'GetName', 'i', index));
   return nameActions(await Promise.all(names), node);
@@ -126,8 +129,10 @@ async function moveCaret(at: Accessible, offset: number): Promise<void> {
 export async function setText(node: Node, text: string): Promise<void> {
   await requireEditable(node, text);
   // To insert nothing makes a GTK 3 entry complete it.
-  if (!text && isGtk3(node.at.app))
-    return accepted(node.at.ask('EditableText', 'DeleteText', 'ii', 0, -1), 'take text');
+  if (!text && isGtk3(node.at.app)) {
+    const end = await node.at.property<number>('Text', 'CharacterCount');
+    return accepted(node.at.ask('EditableText', 'DeleteText', 'ii', 0, end), 'take text');
+  }
   await accepted(node.at.ask('EditableText', 'SetTextContents', 's', text), 'take text');
   await moveCaret(node.at, await node.at.property('Text', 'CharacterCount'));
 }

@@ -242,7 +242,9 @@ export async function locate(at: Accessible): Promise<Node | undefined> {
   let node: Node | undefined;
   const all = await Promise.all(lineage);
   // A widget that was taken out of its window lives on while the app holds it.
-  if (!step && !TOP_LEVEL_ROLES.includes(all[0]!.role)) return undefined;
+  // In Qt, a tree or table that is itself a window names no parent.
+  const isWindow = TOP_LEVEL_ROLES.includes(all[0]!.role) || (at.app.toolkit === 'qt' && isCollection(all[0]!));
+  if (!step && !isWindow) return undefined;
   for (const facts of all) {
     node = await place(facts, node);
     if (at.app.toolkit === 'gtk4' && node.parent && (node.parent.extents === NOWHERE || isCollection(node.parent)))

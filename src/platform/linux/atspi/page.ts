@@ -96,9 +96,13 @@ async function amongText(
 ): Promise<Element[]> {
   const present = read.filter((child) => child !== undefined);
   const own = (await ownText(node.at, node.childCount! + (element.name ? VALUE_LIMIT : MOST_TEXT)))?.text ?? '';
-  const runs = own.split(EMBEDDED_OBJECT);
+  const runs = own.replace(BULLET, '  ').split(EMBEDDED_OBJECT);
   const plain = runs.join('').replace(/\s+/g, ' ').trim();
-  if (plain === '' || element.name.includes(plain.replace(BULLET, ''))) return present;
+  if (plain === '') return present;
+  // Firefox runs an item's text and its buttons together into its name. Without that, it goes by its text.
+  if (element.role === 'listitem' && element.name.includes(plain) && present.some(({ role }) => role === 'button'))
+    element.name = '';
+  if (element.name.includes(plain)) return present;
 
   const whole = children.length === node.childCount;
   const indexes = await Promise.all(children.map((child, index) => (whole ? index : child.index().catch(orElse(-1)))));

@@ -52,7 +52,7 @@ export type NativeRole = (typeof NATIVE_ROLES)[number];
 const STATE_BITS = {
   active: 1, busy: 3, checked: 4, collapsed: 5, defunct: 6, editable: 7, enabled: 8, expandable: 9, expanded: 10,
   focusable: 11, focused: 12, iconified: 15, modal: 16, multiline: 17, multiselectable: 18, pressed: 20,
-  selectable: 22, selected: 23, sensitive: 24, showing: 25, visible: 30, managesDescendants: 31, indeterminate: 32,
+  selectable: 22, selected: 23, sensitive: 24, showing: 25, singleLine: 26, visible: 30, managesDescendants: 31, indeterminate: 32,
   required: 33, invalidEntry: 36, supportsAutocompletion: 37, checkable: 41, hasPopup: 42, readOnly: 43,
 } as const;
 
@@ -87,6 +87,8 @@ export function roleSet(roles: readonly NativeRole[]): number[] {
 }
 
 export const LABELLED_BY = 2;
+export const FLOWS_TO = 10;
+export const FLOWS_FROM = 11;
 
 /** Stands for a child in its parent's text. */
 export const EMBEDDED_OBJECT = '\ufffc';

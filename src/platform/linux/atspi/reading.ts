@@ -115,6 +115,7 @@ export function conclude(attempt: Attempt, { top }: Frame, window: SystemWindow)
 function caveatOf(findings: Findings, toolkit: Toolkit, window: SystemWindow): string | undefined {
   const caveats: string[] = [];
   if (findings.cutAt) caveats.push(`The read stopped at ${findings.cutAt}. Scroll, or read one part of the window.`);
+  if (findings.partOfText) caveats.push('Only the paragraphs in view can be read. Scroll for the rest.');
   if (findings.blankSheet) caveats.push('Cells show no values while a formula is being edited.');
   if (findings.page === 'loading') caveats.push('The page is empty or still loading. Wait for something on it.');
   if (findings.page === 'too long') caveats.push('Very long page: a floating part may be missing. Use find for it.');

@@ -1,4 +1,5 @@
 import { type Role, ROLES } from '../../../model/roles.ts';
+import { orElse } from '../dbus.ts';
 import { ownName } from './names.ts';
 import { isWeb, type Node } from './node.ts';
 import { has, NATIVE_ROLES, type NativeRole } from './protocol.ts';
@@ -148,7 +149,15 @@ function roleByPlace(node: Node): Role | undefined {
   }
 }
 
+/** GTK 3 tells a tree view's checkbox from an icon only by its action. */
+export async function isToggleCell({ at, role, name, childCount, states }: Node): Promise<boolean> {
+  if (role !== 'table cell' || at.app.toolkit !== 'gtk3' || name || childCount || has(states, 'singleLine'))
+    return false;
+  return (await at.ask('Action', 'GetName', 'i', 0).catch(orElse(''))) === 'toggle';
+}
+
 export async function roleOf(node: Node): Promise<Role> {
+  if (await isToggleCell(node)) return 'checkbox';
   const role = roleByPlace(node) ?? BY_NATIVE.get(node.role) ?? 'generic';
   if (!isWeb(node.at.app) || !REFINED.has(node.role) || (node.role === 'panel' && !node.name)) return role;
   const attributes = await node.at.attributes();

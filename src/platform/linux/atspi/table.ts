@@ -5,6 +5,7 @@ import { SELECTABLE_ROLES } from '../../../model/roles.ts';
 import { orElse } from '../dbus.ts';
 import type { Accessible } from './accessible.ts';
 import type { Node } from './node.ts';
+import { followRows, lasting } from './qt-tree.ts';
 import { type Hit, indexesOf, probe, SMALLEST, type Span, spanAround, viewOf, widen } from './spans.ts';
 import type { Walk } from './walk.ts';
 
@@ -54,7 +55,8 @@ function withoutParts(cell: Element): Element {
 /** A row takes its id from its first cell, which stays with it as rows come and go. */
 export async function readRow(walk: Walk, table: Node, index: number, columns: Span): Promise<Element | undefined> {
   const wanted = [0, ...indexesOf(columns).filter((column) => column > 0)];
-  const [first, ...others] = await Promise.all(wanted.map((column) => cellAt(table.at, index, column)));
+  const [made, ...others] = await Promise.all(wanted.map((column) => cellAt(table.at, index, column)));
+  const first = made && (await lasting(table, made));
   if (!first) return undefined;
   const row: Element = { id: `${first.id}#${ROW_PART}`, role: 'row', name: '', states: [], children: [] };
   await walk.adopt([first, ...others.filter((cell) => cell !== undefined)], table, row);
@@ -64,7 +66,7 @@ export async function readRow(walk: Walk, table: Node, index: number, columns: S
   row.name = cells.find((cell) => cell.name)?.name ?? '';
   row.states = [
     ...(['selected', 'offscreen', 'hidden'] as const).filter((state) => cells.every((cell) => is(cell, state))),
-    ...(['expanded', 'collapsed'] as const).filter((state) => cells.some((cell) => is(cell, state))),
+    ...(['expanded', 'collapsed'] as const).filter((state) => cells.some((cell) => is(cell, state))).slice(0, 1),
   ];
   const bounds = cells.flatMap((cell) => cell.bounds ?? []);
   if (bounds.length > 0) row.bounds = union(bounds);
@@ -119,12 +121,14 @@ async function rowsSought(
   return { found, searched: first - rows.first };
 }
 
-async function headersOf({ at, role }: Node, columns: Span): Promise<Accessible[]> {
+async function headersOf(table: Node, columns: Span): Promise<Accessible[]> {
+  const { at, role } = table;
   if (role === 'list') return [];
   const headers = indexesOf(columns).map((column) =>
     at.askForElement('Table', 'GetColumnHeader', 'i', column).catch(orElse(undefined)),
   );
-  return (await Promise.all(headers)).filter((header) => header !== undefined);
+  const present = (await Promise.all(headers)).filter((header) => header !== undefined);
+  return Promise.all(present.map((header) => lasting(table, header)));
 }
 
 /** False if the element is no such table, and is to be read like any other. */
@@ -132,7 +136,7 @@ export async function readTable(walk: Walk, node: Node, element: Element): Promi
   if (node.at.app.toolkit === 'gtk4') return false;
   const [rows, columns] = await sizeOf(node.at).catch(orElse([0, 0] as const));
   if (columns <= 0) return false;
-  const [rowSpan, columnsInView] = await spansInView(node, rows, columns);
+  const [[rowSpan, columnsInView]] = await Promise.all([spansInView(node, rows, columns), followRows(node)]);
   let columnSpan = columnsInView;
   let wanted = indexesOf(rowSpan);
   /** Rows that are known not to hold what is sought. They do not count as unread. */

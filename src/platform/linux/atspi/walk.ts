@@ -25,7 +25,7 @@ import {
 } from './node.ts';
 import { isPage, mayHoldLooseText, readPageChildren } from './page.ts';
 import { showingChildren } from './page-view.ts';
-import { type StateSet, stateSet } from './protocol.ts';
+import { FLOWS_FROM, FLOWS_TO, type StateSet, stateSet } from './protocol.ts';
 import { isSheet, readSheet } from './sheet.ts';
 import { Source } from './source.ts';
 import type { Space } from './space.ts';
@@ -45,6 +45,8 @@ export interface Findings {
   cutAt?: string;
   /** No cell had text, perhaps because one is being edited. */
   blankSheet?: boolean;
+  /** A text document goes on beyond the paragraphs that it tells of. */
+  partOfText?: boolean;
   page?: 'read' | 'loading' | 'too long';
 }
 
@@ -180,6 +182,7 @@ export class Walk {
     if (isWeb(node.at.app)) return readPageChildren(this, node, element);
     // Counted first, since a table may claim billions.
     if (isCollection(node)) node.childCount ??= await node.at.childCount();
+    if (node.role === 'document text' && (await goesOn(node))) this.findings.partOfText = true;
     if (isSheet(node)) return readSheet(this, node, element);
     if (isCollection(node) && (await readTable(this, node, element))) return;
     if ((node.childCount ?? 0) > LONG_LIST) return readLongList(this, node, element);
@@ -187,6 +190,16 @@ export class Walk {
     const sifts = node.role === 'tool bar' && node.at.app.toolkit === 'libreoffice' && this.options.reach !== 'hidden';
     await this.adopt(await (sifts ? showingChildren(this, node) : this.source.children(node)), node, element);
   }
+}
+
+/** Writer has elements only for the paragraphs in view, but those at the ends name their neighbours. */
+async function goesOn({ at, childCount = 0 }: Node): Promise<boolean> {
+  const ends = [
+    [0, FLOWS_FROM],
+    [childCount - 1, FLOWS_TO],
+  ] as const;
+  const beyond = ends.map(async ([index, relation]) => (await at.child(index).catch(unlessRefused))?.related(relation));
+  return (await Promise.all(beyond)).some((neighbours) => neighbours?.length);
 }
 
 /** The button inside GTK 4's drop-down does what a click on the whole does. */
