@@ -23,11 +23,13 @@ function isReformatted(text: string): boolean {
 }
 
 async function pasteInEditor(scene: Scene, subject: Subject, text: string): Promise<void> {
-  const beginning = scene.actor.secrets.redact(text).split('\n')[0]!.slice(0, 100);
+  const lines = scene.actor.secrets.redact(text).toLowerCase().split('\n');
+  // The editor has the focus as a whole, or in its last line.
+  const beginnings = [lines[0]!, lines.at(-1)!].filter(Boolean).map((line) => line.slice(0, 100));
   const isEditor = (element: Element): boolean =>
     is(element, 'focused') &&
     element.role !== 'cell' &&
-    (element.value ?? element.name).toLowerCase().startsWith(beginning.toLowerCase());
+    beginnings.some((beginning) => (element.value ?? element.name).toLowerCase().startsWith(beginning));
   const showing = async (): Promise<boolean> =>
     flatten((await scene.eyes.platform.tree.read(subject.window, { reach: 'screen' })).root).some(isEditor);
   // A key opens the editor, empty. Select All would not do: it takes effect late, or on the whole sheet.
@@ -45,18 +47,29 @@ async function setFraction(scene: Scene, subject: Subject, text: string): Promis
   return (await set.catch(ignoring('unsupported'))) !== undefined;
 }
 
+async function refuseOpenEditor(scene: Scene, { window }: Subject): Promise<void> {
+  const { root } = await (await scene.look()).tree(window);
+  if (!flatten(root).some((element) => element.role === 'paragraph' && is(element, 'focused'))) return;
+  throw new DeskhandError(
+    'not_actionable',
+    'a cell is being edited, so nothing was sent. Press Enter or Escape first.',
+  );
+}
+
 export async function writeCell(scene: Scene, subject: Subject, text: string): Promise<Deed> {
   const read = async (): Promise<string> => (await inspectAgain(scene, subject)).value ?? '';
   const before = await read();
   const literal = scene.actor.secrets.redact(text.replace(/^'/, ''));
+  await refuseOpenEditor(scene, subject);
   await focusOn(scene, subject);
   if (await setFraction(scene, subject, text)) {
     await pressKeys(scene, subject, 'Down');
   } else {
     if (SAFE_AS_KEYS.test(text)) await typeKeys(scene, subject, text);
     else if (text) await pasteInEditor(scene, subject, text);
-    // Delete takes off what was completed from the column's other entries, or else empties the cell.
-    await pressKeys(scene, subject, text ? 'Delete Enter' : 'Delete Down');
+    // Delete takes off what was completed from the column's other entries.
+    // Outside the editor it would empty all that is selected, so an empty text is entered too.
+    await pressKeys(scene, subject, text ? 'Delete Enter' : 'Space Backspace Enter');
   }
   await scene.flush();
 
@@ -81,8 +94,12 @@ export async function writeCell(scene: Scene, subject: Subject, text: string): P
     scene.notes.push('a formula that gives an error has no text to read: see it with screenshot');
     return { summary, subject, outcome: 'unconfirmed' };
   }
+  const cause =
+    now === before
+      ? 'Take a snapshot: the sheet may be protected, or asking something'
+      : 'The app changed it as it was entered, as AutoCorrect does';
   throw new DeskhandError(
     'not_actionable',
-    `the text was sent, but ${subject.label} shows ${quote(now, 200)}. Take a snapshot: the sheet may be protected, or asking something.`,
+    `the text was sent, but ${subject.label} shows ${quote(now, 200)}. ${cause}.`,
   );
 }

@@ -1,4 +1,4 @@
-// Tree views and Writer's paragraphs, judged by what the app prints or saves.
+// Tree views, Writer's paragraphs and Calc's selections, judged by what the app prints or saves.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -10,7 +10,7 @@ import { useAgent, useBusyPerson } from '../support/session.ts';
 const TREES = fileURLToPath(new URL('../fixtures/trees.py', import.meta.url));
 
 const desktop = useDesktop();
-const { call } = useAgent(desktop);
+const { call, refusal } = useAgent(desktop);
 const person = useBusyPerson(desktop);
 
 async function goBackToTerminal() {
@@ -66,4 +66,18 @@ test('Writer gets a paragraph for each line, loses no other to clear, and is not
   await call('press_key', { keys: 'mod+s' });
   await expect.poll(saved).toEqual(['teh (c)', 'next', '', 'Zwei', '', ...filling]);
   expect(await call('read_text', { target: 'document' })).toContain('Only the paragraphs in view');
+});
+
+test('emptying a cell spares the others that are selected, and an open editor is not typed into', async () => {
+  await desktop.launch('calc');
+  await call('wait_for', { window: 'Calc', target: 'cell "A1"', timeoutMs: 30_000 });
+  await goBackToTerminal();
+  for (const row of [1, 2]) await call('set_value', { target: `cell "A${row}"`, value: row });
+  await call('press_key', { keys: 'shift+Up shift+Up' });
+  await call('set_value', { target: 'cell "A2"', value: '' });
+  await call('press_key', { target: 'cell "A1"', keys: 'F2' });
+  await call('wait_for', { target: 'paragraph[focused]' });
+  expect(await refusal('set_value', { target: 'cell "A1"', value: 'x' })).toContain('is being edited');
+  await call('press_key', { keys: 'Escape' });
+  expect(await call('read_text', { target: 'cell "A1:A2"' })).toMatch(/\| 1\s*$/);
 });

@@ -19,6 +19,11 @@ export async function followGlide(node: Node): Promise<void> {
   if (page) await page.at.childAt(centreOf(await extentsOf(page))).catch(orElse(undefined));
 }
 
+/** Firefox gives extents in scaled units, but takes points in screen pixels. */
+export function pointFor({ at, shift, inPixels }: Node, space: Space, point: Point): Point {
+  return space.toToolkit(point, shift, inPixels || at.app.toolkit === 'gecko');
+}
+
 async function innermostAt({ at }: Node, point: Point): Promise<Accessible | undefined> {
   const ask = (): Promise<Accessible | undefined> => at.childAt(point).catch(orElse(undefined));
   const guess = await ask();
@@ -41,7 +46,7 @@ function pathTo(element: Element, id: string): Element[] | undefined {
 
 /** The element of `root` that is on top at the point, then its ancestors. Undefined if the browser does not say. */
 export async function pathOnTop(root: Element, page: Node, space: Space, point: Point): Promise<Element[] | undefined> {
-  let hit = await innermostAt(page, space.toToolkit(point, page.shift, page.inPixels));
+  let hit = await innermostAt(page, pointFor(page, space, point));
   // A read leaves out what says nothing new, such as the text inside a button.
   for (let level = 0; hit && hit.id !== page.at.id && level < MOST_DEPTH; level++, hit = await hit.parent()) {
     const path = pathTo(root, hit.id);

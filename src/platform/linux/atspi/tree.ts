@@ -13,7 +13,7 @@ import { type AccessibleWindow, type Frame, Frames, listWindows } from './frames
 import { gone } from './gone.ts';
 import type { Node } from './node.ts';
 import { isPage } from './page.ts';
-import { followGlide, pathOnTop } from './page-hit.ts';
+import { followGlide, pathOnTop, pointFor } from './page-hit.ts';
 import { type Attempt, conclude, whenReady, readWindow, withoutTree } from './reading.ts';
 import type { Screen } from './screen.ts';
 import { addressAt, readCell } from './sheet.ts';
@@ -130,7 +130,7 @@ export class AtspiTree implements Tree {
   async scrollIntoView(window: SystemWindow, id: ElementId, corner?: Point): Promise<void> {
     if (!corner) return this.#acting(id, actions.scrollIntoView);
     const { space } = await this.#using((bus) => this.#frame(bus, window));
-    return this.#acting(id, (node) => actions.scrollToPoint(node, space.toToolkit(corner, node.shift, node.inPixels)));
+    return this.#acting(id, (node) => actions.scrollToPoint(node, pointFor(node, space, corner)));
   }
 
   /** Call it before starting an app. */
