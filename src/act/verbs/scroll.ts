@@ -21,6 +21,8 @@ const FRAME_MS = 17;
 const SEARCH_NOTCHES = 3;
 /** The most that a notch moves, in points. */
 const NOTCH = 120;
+/** A view of about one notch must be looked at where each notch ends, and a browser tells of its way there in batches. */
+const SHORT_VIEW_QUIET_MS = 200;
 const SEARCH_MS = 20_000;
 /** How long the content may take to move before the end is taken to be reached. */
 const STANDSTILL_MS = 400;
@@ -81,11 +83,11 @@ function wheelOver(
 }
 
 /** A look at the window once its content has moved, or undefined at the end of it. */
-async function afterMoving(scene: Scene, earlier: Look): Promise<Look | undefined> {
+async function afterMoving(scene: Scene, earlier: Look, quietMs: number): Promise<Look | undefined> {
   const deadline = performance.now() + STANDSTILL_MS;
   do {
     await scene.stirrings.next(40, scene.signal);
-    await scene.stirrings.calm(25, 200, scene.signal);
+    await scene.stirrings.calm(quietMs, quietMs * 8, scene.signal);
     const look = await Look.take(scene.eyes, scene.signal);
     if ((await diffLooks(earlier, look, scene.worked)).length > 0) return look;
   } while (performance.now() < deadline);
@@ -107,7 +109,7 @@ async function search(scene: Scene, subject: Subject, aim: Aim, to: string, dire
     if (found[0]) return subjectOf(look, found[0]);
     const late = performance.now() > deadline;
     if (!late) await wheel(direction, notches);
-    const next = late ? undefined : await afterMoving(scene, look);
+    const next = late ? undefined : await afterMoving(scene, look, height < 2 * NOTCH ? SHORT_VIEW_QUIET_MS : 25);
     if (!next) {
       const { reason } = await notFound(look, { target: to });
       throw new DeskhandError(
