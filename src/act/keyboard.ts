@@ -15,6 +15,7 @@ import { aimAtWindow, subjectOf, inspectAgain, type Subject } from './subject.ts
 
 const FOCUS_MS = 600;
 const BLINK_MS = 50;
+const MOST_BLINKS = 10;
 /** A click gives these the focus and does nothing else. */
 const CLICK_TO_FOCUS: ReadonlySet<Role> = new Set([
   ...TEXT_FIELD_ROLES,
@@ -40,15 +41,19 @@ export async function pressKeys(scene: Scene, subject: Subject, keys: string): P
   }
 }
 
+/** Window managers hold the keyboard for an instant now and then. The refused keys have gone nowhere. */
+function pastBlinks<T>(send: () => Promise<T>, blinksLeft = MOST_BLINKS): Promise<T> {
+  return send().catch(async (error: unknown) => {
+    if (!hasCode(error, 'focus_lost') || blinksLeft === 0) throw error;
+    await sleep(BLINK_MS);
+    return pastBlinks(send, blinksLeft - 1);
+  });
+}
+
 /** Adds to a failure how much had gone already, and keeps it from being taken for "nothing was done". */
 async function sending<T>(progress: string, send: () => Promise<T>, sent: number): Promise<T> {
   try {
-    return await send().catch(async (error: unknown) => {
-      // Window managers hold the keyboard for an instant now and then. The refused keys have gone nowhere.
-      if (!hasCode(error, 'focus_lost')) throw error;
-      await sleep(BLINK_MS);
-      return send();
-    });
+    return await pastBlinks(send);
   } catch (error) {
     if (!(error instanceof DeskhandError) || (sent === 0 && error.code === 'unsupported')) throw error;
     throw new DeskhandError(

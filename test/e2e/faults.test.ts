@@ -82,6 +82,18 @@ test('doctor tells what to do about each check that needs the missing display', 
     expect(stdout).toMatch(new RegExp(`^failed +${name} .*without a display. Fix: .*DISPLAY.*--sandbox`, 'm'));
 });
 
+test('doctor gives the cause and the fix of a missing bus, each once', async () => {
+  const nowhere = `unix:path=${desktop.home}/no-bus`;
+  const { stdout } = await runCli(
+    { ...desktop.env, DBUS_SESSION_BUS_ADDRESS: nowhere, AT_SPI_BUS_ADDRESS: nowhere },
+    'doctor',
+  );
+  expect(stdout).toMatch(
+    /^failed +accessibility +the accessibility bus cannot be reached .* Fix: Install at-spi2-core/m,
+  );
+  expect(stdout.match(/Install at-spi2-core/g)).toHaveLength(1);
+});
+
 test('a kill while typing on borrowed keys leaves the keymap and the devices as they were', async () => {
   const [form, agent] = await Promise.all([desktop.form('gtk3'), agentOn(desktop)]);
   const state = () => displayState(desktop);

@@ -35,9 +35,7 @@ export class LinuxHealth implements Health {
     const onDisplay = (check: (x: XConnection) => Promise<Finding>): Promise<Finding> =>
       connection.then(check, () => WITHOUT_DISPLAY);
     // The bus belongs to the desktop, so without one it is no use to install anything.
-    const onBus = accessibility
-      .check()
-      .then((found) => (found.status === 'failed' ? onDisplay(async () => found) : found));
+    const onBus = accessibility.check().catch((error: unknown) => onDisplay(async () => asFailure(error)));
     const findings: Record<string, Promise<Finding>> = {
       display: connection.then(checkDisplay),
       windows: onDisplay(checkWindowManager),

@@ -6,7 +6,7 @@ import { Application, type Directory } from './application.ts';
 import { Changes } from './changes.ts';
 import { type Reference, REGISTRY, ROOT_PATH } from './protocol.ts';
 
-export const BUS_FIX = 'Install at-spi2-core, and set DBUS_SESSION_BUS_ADDRESS to the bus of the desktop session.';
+const BUS_FIX = 'Install at-spi2-core, and set DBUS_SESSION_BUS_ADDRESS to the bus of the desktop session.';
 const SILENT = 'the accessibility bus is not answering. Try again, and run diagnose if it stays so.';
 
 /** Asks the service on the session bus that starts the accessibility bus and holds its switch. */

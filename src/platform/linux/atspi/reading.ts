@@ -84,11 +84,12 @@ function showsOnlyBar({ walk, root }: Attempt, toolkit: Toolkit): boolean {
 /** A browser builds its tree a moment after it is first asked, so the first reads of one wait a little for it. */
 export async function whenReady({ top }: Frame, read: () => Promise<Attempt>): Promise<Attempt> {
   const { app } = top.at;
+  const isBrowser = app.toolkit === 'chromium' || app.toolkit === 'gecko';
   let last!: Attempt;
   const ready = async (): Promise<boolean> => {
     last = await read();
     const { page } = last.walk.findings;
-    const lacksPage = page === undefined && app.toolkit === 'chromium' && last.root.role === 'window';
+    const lacksPage = page === undefined && isBrowser && last.root.role === 'window';
     return page !== 'loading' && !lacksPage;
   };
   if (!(await ready())) await poll(ready, app.metAt + WAKING_MS - performance.now(), last.walk.options.signal);

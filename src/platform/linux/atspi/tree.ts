@@ -1,6 +1,6 @@
 import type { Element, ElementDetails, ElementId } from '../../../model/element.ts';
 import type { Environment } from '../../../model/environment.ts';
-import { DeskhandError, messageOf } from '../../../model/errors.ts';
+import { DeskhandError } from '../../../model/errors.ts';
 import type { Point } from '../../../model/geometry.ts';
 import { isContested, pathAt } from '../../../model/hit-test.ts';
 import type { SystemWindow } from '../../../model/window.ts';
@@ -8,7 +8,7 @@ import type { Check, Unsubscribe } from '../../platform.ts';
 import type { ReadOptions, Tree, TreeReading } from '../../tree.ts';
 import { DbusError, Reopening } from '../dbus.ts';
 import * as actions from './actions.ts';
-import { Bus, BUS_FIX, unreachable } from './bus.ts';
+import { Bus, unreachable } from './bus.ts';
 import { type AccessibleWindow, type Frame, Frames, listWindows } from './frames.ts';
 import { gone } from './gone.ts';
 import type { Node } from './node.ts';
@@ -144,12 +144,8 @@ export class AtspiTree implements Tree {
   }
 
   async check(): Promise<Check> {
-    try {
-      const apps = await this.#using((bus) => bus.registered());
-      return { name: 'accessibility', status: 'ok', detail: `${apps.length} apps on the accessibility bus` };
-    } catch (error) {
-      return { name: 'accessibility', status: 'failed', detail: messageOf(error), fix: BUS_FIX };
-    }
+    const apps = await this.#using((bus) => bus.registered());
+    return { name: 'accessibility', status: 'ok', detail: `${apps.length} apps on the accessibility bus` };
   }
 
   async close(): Promise<void> {
