@@ -3,8 +3,6 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { sleep } from '../../src/model/time.ts';
-import { pidOf } from '../../src/platform/linux/windows/clients.ts';
-import { XConnection } from '../../src/platform/linux/x11/connection.ts';
 import { prepareHome } from '../support/apps.ts';
 import { until } from '../support/desktop.ts';
 import { MANAGERS, usePlatform } from '../support/linux-platform.ts';
@@ -116,20 +114,14 @@ describe.each(MANAGERS)('keepBehind under %s', (manager) => {
   ])('focus that goes to the window under a moving pointer that %s', async (_, rises, holder) => {
     const { window } = await on.swatch('target', 'red');
     const { person, holders } = await personAtWork({ maximised: false });
-    const x = await XConnection.open(on.desktop.env);
-    const managerPid = await pidOf(x, (await x.numbers(x.root, '_NET_SUPPORTING_WM_CHECK'))[0]!);
     const release = await keep(({ pid }) => pid === window.pid);
     // As on a busy machine, the window manager is late in telling of the new order.
-    process.kill(managerPid, 'SIGSTOP');
-    try {
+    await on.whileManagerIsStopped(async (x) => {
       if (rises) await x.message(x.root, 0x18_0000, window.handle, '_NET_ACTIVE_WINDOW', [1, 0]);
       await person.move(window.bounds.x + 50, window.bounds.y + 50);
       await x.call('SetInputFocus', window.handle, 2);
       await sleep(50);
-    } finally {
-      process.kill(managerPid, 'SIGCONT');
-      await x.close();
-    }
+    });
     await release();
     await expect.poll(holders).toEqual([holder, 'mine']);
   });

@@ -88,6 +88,14 @@ describe.each(MANAGERS)('windows under %s', (manager) => {
     await expect.poll(async () => colourAt(await shot(), { x: -300, y: 690 })).toBe('#ff0000');
     expect(colourAt(await shot(), { x: -300, y: 710 })).toBe('#000000');
   });
+
+  test('a window that its app has closed is gone before the window manager knows', async () => {
+    const { window } = await on.swatch('closing', 'red');
+    await on.whileManagerIsStopped(async (x) => {
+      await x.call('UnmapWindow', window.handle);
+      expect(await on.find('closing')).toBeUndefined();
+    });
+  });
 });
 
 describe('windows without a window manager', () => {

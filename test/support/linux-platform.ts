@@ -1,6 +1,8 @@
 import { afterAll, beforeAll } from 'vitest';
 import type { Picture } from '../../src/model/bitmap.ts';
 import type { Point } from '../../src/model/geometry.ts';
+import { pidOf } from '../../src/platform/linux/windows/clients.ts';
+import { XConnection } from '../../src/platform/linux/x11/connection.ts';
 import { loadPlatform } from '../../src/platform/load.ts';
 import type { Platform } from '../../src/platform/platform.ts';
 import { until, useDesktop } from './desktop.ts';
@@ -28,6 +30,17 @@ export function usePlatform(manager: (typeof MANAGERS)[number] | 'none' = 'openb
     },
     find,
     titled,
+    async whileManagerIsStopped(work: (x: XConnection) => Promise<void>) {
+      const x = await XConnection.open(desktop.env);
+      const pid = await pidOf(x, (await x.numbers(x.root, '_NET_SUPPORTING_WM_CHECK'))[0]!);
+      process.kill(pid, 'SIGSTOP');
+      try {
+        await work(x);
+      } finally {
+        process.kill(pid, 'SIGCONT');
+        await x.close();
+      }
+    },
     /** A terminal in one colour. */
     async swatch(title: string, colour: string, geometry = '40x12+100+100', command = ['sleep', '600']) {
       const app = desktop.start('xterm', ['-T', title, '-bg', colour, '-geometry', geometry, '-e', ...command]);

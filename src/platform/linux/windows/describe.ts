@@ -9,6 +9,8 @@ import { perConnection } from '../x11/display.ts';
 import { clientWithFocus, ifGone, pidOf, placeOf, stackedClients, VIEWABLE } from './clients.ts';
 
 export const ALL_WORKSPACES = 0xffff_ffff;
+export const ICONIC = 3;
+const UNMAPPED = 0;
 const BATCH = 6;
 const APP_TYPES = ['NORMAL', 'DIALOG', 'UTILITY', 'TOOLBAR'];
 const OTHER_TYPES = 'DESKTOP DOCK MENU SPLASH DROPDOWN_MENU POPUP_MENU TOOLTIP NOTIFICATION COMBO DND'.split(' ');
@@ -108,6 +110,12 @@ async function inBatches<T>(clients: number[], ask: (client: number) => Promise<
   return answers;
 }
 
+/** An app closes a window by unmapping it, and the window manager lists it for a moment longer. */
+async function isWithdrawing(x: XConnection, client: number): Promise<boolean> {
+  const [[state], [shaded]] = await Promise.all([x.numbers(client, 'WM_STATE'), statesOf(x, client, 'SHADED')]);
+  return state !== ICONIC && !shaded;
+}
+
 async function describe(
   x: XConnection,
   catalog: AppCatalog,
@@ -130,6 +138,8 @@ async function describe(
   const role = kind === 'dialog' ? await x.text(handle, 'WM_WINDOW_ROLE') : undefined;
   const everywhere = workspace === undefined || workspace === ALL_WORKSPACES;
   const minimized = hidden || (workspace === undefined && mapState !== VIEWABLE);
+  const isHere = everywhere || workspace === (currentWorkspace ?? workspace);
+  if (isHere && !minimized && mapState === UNMAPPED && (await isWithdrawing(x, handle))) return undefined;
   return {
     handle,
     ...identity,
@@ -140,7 +150,7 @@ async function describe(
     ...(role === 'GtkFileChooserDialog' && { choosesFiles: true }),
     focused: false,
     minimized,
-    onScreen: !minimized && mapState === VIEWABLE && (everywhere || workspace === (currentWorkspace ?? workspace)),
+    onScreen: !minimized && mapState === VIEWABLE && isHere,
     ...(!everywhere && { workspace: workspace + 1 }),
   };
 }

@@ -6,13 +6,12 @@ import type { XConnection } from '../x11/connection.ts';
 import { serverTime, syncWindowManager } from '../x11/helper-window.ts';
 import { EventMask } from '../x11/protocol.ts';
 import { hasWindowManager, ifGone, placeOf, VIEWABLE } from './clients.ts';
-import { ALL_WORKSPACES, statesOf } from './describe.ts';
+import { ALL_WORKSPACES, ICONIC, statesOf } from './describe.ts';
 
 /** Marks a request as a person's own wish, which window managers do not second-guess. */
 export const FROM_PAGER = 2;
 export const REVERT_TO_PARENT = 2;
 const ABOVE = 0;
-const ICONIC = 3;
 const STATIC_GRAVITY = 10;
 const POSITION_AND_SIZE = 0xf00;
 const WIDEST_BORDER = 10;
