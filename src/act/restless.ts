@@ -139,10 +139,11 @@ export class Restless {
     if (known && !moves(known) && this.#before.takenAt - known.since >= TICK_MS) return Doubt.none;
     const text = textOf(element);
     const isReadout = READOUT_ROLES.has(element.role);
-    const likelyToTick =
-      moves(known) ||
-      element.role === 'progressbar' ||
-      (!TEXT_FIELD_ROLES.has(element.role) && (TIME.test(text) || MEASURE.test(text)));
+    const isField = TEXT_FIELD_ROLES.has(element.role);
+    const looksTimed = TIME.test(text) || MEASURE.test(text);
+    // What changes in a field between two actions has usually been typed.
+    if (isField && !element.states.includes('readonly') && !looksTimed) return Doubt.none;
+    const likelyToTick = moves(known) || element.role === 'progressbar' || (!isField && looksTimed);
     if (!isReadout && !likelyToTick) return Doubt.none;
     if (look.takenAt > this.#promptUntil) return Doubt.late;
     const repeated = this.#deed !== undefined && this.#deed === this.#scene.eyes.sightings.figures.fruitless;
