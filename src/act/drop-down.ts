@@ -15,7 +15,7 @@ import { pressKeys } from './keyboard.ts';
 import { clickOn } from './pointing.ts';
 import { routesFor } from './routes.ts';
 import type { Scene } from './scene.ts';
-import { subjectOf, type Subject } from './subject.ts';
+import { inspectAgain, subjectOf, type Subject } from './subject.ts';
 
 const PAINTING_MS = 3000;
 
@@ -42,19 +42,27 @@ async function chooseWhileClosed(scene: Scene, combobox: Subject, option: Elemen
   return (await chosen.catch(ignoring('unsupported'))) !== undefined;
 }
 
-/** `option` is absent if the app fills the list only once it is open. */
+/** `option` is absent if the app fills the list only once it is open. Tells whether it was chosen without opening the list. */
 export async function chooseOption(
   scene: Scene,
   combobox: Subject,
   name: string,
   option: Element | undefined,
-): Promise<void> {
+): Promise<boolean> {
   if (option && is(option, 'disabled'))
     throw new DeskhandError('not_actionable', `the option ${quote(name, 80)} is disabled.`);
-  if (option && (await chooseWhileClosed(scene, combobox, option))) return;
+  if (option && (await chooseWhileClosed(scene, combobox, option))) return true;
   await closingOnFailure(scene, combobox, OPTION_ROLES, async () => {
     await clickOn(scene, await openAndFind(scene, combobox, () => clickOn(scene, combobox), name, OPTION_ROLES));
   });
+  return false;
+}
+
+/** Older Chromium, as in many Electron apps, opens a closed list as its option is chosen. */
+export async function closeAgain(scene: Scene, combobox: Subject): Promise<void> {
+  if (combobox.toolkit !== 'chromium') return;
+  const now = await inspectAgain(scene, combobox).catch(ignoring('stale'));
+  if (now && is(now, 'expanded')) await clickOn(scene, { ...combobox, point: undefined });
 }
 
 function within(lines: SeenText[], areas: Rect[]): SeenText[] {

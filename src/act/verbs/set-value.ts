@@ -11,7 +11,7 @@ import { notableStates } from '../../perceive/outline.ts';
 import { isCell, writeCell } from '../cells.ts';
 import { itemNamed, itemsIn, noSuchItem, openAndFind, subjectIn } from '../choosing.ts';
 import { holdsDate, writeDate } from '../date-field.ts';
-import { chooseOption, chooseOptionBySight, OPTION_ROLES } from '../drop-down.ts';
+import { chooseOption, chooseOptionBySight, closeAgain, OPTION_ROLES } from '../drop-down.ts';
 import { pressKeys } from '../keyboard.ts';
 import { parseModifiers } from '../keys.ts';
 import type { Deed } from '../path.ts';
@@ -203,8 +203,10 @@ async function chooseFromDropDown(scene: Scene, subject: Subject, name: string):
       outcome: seen ? 'confirmed' : 'unconfirmed',
     };
   }
-  await chooseOption(scene, subject, label, item);
-  return readBack(scene, subject, quote(label, 80), holds);
+  const wasClosed = await chooseOption(scene, subject, label, item);
+  const deed = await readBack(scene, subject, quote(label, 80), holds);
+  if (wasClosed) await closeAgain(scene, subject);
+  return deed;
 }
 
 export async function setValue(scene: Scene, aim: Aim & { target: string }, value: Value): Promise<Deed> {
