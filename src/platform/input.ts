@@ -1,7 +1,6 @@
 import type { Point } from '../model/geometry.ts';
 import type { Chord, Direction, Modifier, MouseButton } from '../model/input.ts';
 import type { SystemWindow, Toolkit } from '../model/window.ts';
-import type { Unsubscribe } from './platform.ts';
 
 /**
  * - `aimed`: to one window alone, covered or not. The person's pointer, focus and stacking order stay as they are.
@@ -23,7 +22,7 @@ export interface Input {
    */
   guard(onEscape: () => void, limitMs: number): Promise<() => Promise<void>>;
   /** All input that is not ours. */
-  observe(listener: (event: ObservedInput) => void): Promise<Unsubscribe>;
+  observe(listener: (event: ObservedInput) => void): Promise<StopObserving>;
 }
 
 /**
@@ -54,3 +53,6 @@ export type ObservedInput =
   | { kind: 'scroll'; point: Point; direction: Direction }
   /** `text` is what the key would type, if anything. */
   | { kind: 'key'; chord: Chord; text?: string };
+
+/** Once it has ended, the listener has heard all that came before it was called. */
+export type StopObserving = () => void | Promise<void>;

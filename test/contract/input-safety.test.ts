@@ -289,3 +289,14 @@ test('GTK survives devices that go while the person switches between its windows
     expect([form.app.child.exitCode, other.app.child.exitCode]).toEqual([null, null]);
   }
 });
+
+test("the person's last click is observed though the watch ends at once", async () => {
+  const [{ input }, person] = [await openPlatform(desktop), await desktop.person()];
+  for (let round = 0; round < 5; round++) {
+    const seen: string[] = [];
+    const stop = await input.observe(({ kind }) => seen.push(kind));
+    await person.click(10, 20);
+    await stop();
+    expect(seen).toEqual(['down', 'up']);
+  }
+});

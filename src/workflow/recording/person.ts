@@ -168,7 +168,7 @@ export async function watchPerson(actor: Actor, script: Script): Promise<() => P
     await listener.lookout.start();
     const stopHearing = await actor.eyes.platform.input.observe(listener.hear);
     return async () => {
-      stopHearing();
+      await stopHearing();
       await listener.finish().finally(() => listener.lookout.stop());
     };
   } catch (error) {

@@ -1,8 +1,7 @@
 import { DeskhandError } from '../../../model/errors.ts';
 import type { Point } from '../../../model/geometry.ts';
 import type { SystemWindow, Toolkit } from '../../../model/window.ts';
-import type { Delivery, Hands, Input, ObservedInput } from '../../input.ts';
-import type { Unsubscribe } from '../../platform.ts';
+import type { Delivery, Hands, Input, ObservedInput, StopObserving } from '../../input.ts';
 import { isManagedByMutter } from '../windows/clients.ts';
 import type { XConnection } from '../x11/connection.ts';
 import { perConnection, XDisplay } from '../x11/display.ts';
@@ -98,7 +97,7 @@ export class X11Input implements Input {
     return guard(await this.#wire(x), onEscape, limitMs);
   }
 
-  async observe(listener: (event: ObservedInput) => void): Promise<Unsubscribe> {
+  async observe(listener: (event: ObservedInput) => void): Promise<StopObserving> {
     const x = await this.#display.connection();
     await this.#idle(x);
     return observe(await this.#wire(x), listener);

@@ -2,8 +2,8 @@
 // modifiers; the RECORD extension tells the reverse. The two are matched by time and key.
 import type { Point } from '../../../model/geometry.ts';
 import { DIRECTIONS, MOUSE_BUTTONS } from '../../../model/input.ts';
-import type { ObservedInput } from '../../input.ts';
-import type { Unsubscribe } from '../../platform.ts';
+import { poll } from '../../../model/time.ts';
+import type { ObservedInput, StopObserving } from '../../input.ts';
 import { packet, words, XConnection } from '../x11/connection.ts';
 import type { Callback } from '../x11/protocol.ts';
 import { BUTTONS, WHEEL } from './hands.ts';
@@ -60,6 +60,7 @@ interface Recorded extends Moment {
 
 /** Enough for our own longest batch of keys to pass while a frozen pointer holds back a raw event. */
 const MOST_RECORDED = 4096;
+const LAST_REPORTS_MS = 500;
 
 function interpret(event: Buffer, keymap: Keymap, origin: Point, reader: KeyReader): ObservedInput | undefined {
   const [type, detail, state] = [event.readUInt8(0), event.readUInt8(1), event.readUInt16LE(28)];
@@ -72,7 +73,7 @@ function interpret(event: Buffer, keymap: Keymap, origin: Point, reader: KeyRead
   return direction && type === BUTTON_PRESS ? { kind: 'scroll', point, direction } : undefined;
 }
 
-export async function observe(wire: Wire, listener: (event: ObservedInput) => void): Promise<Unsubscribe> {
+export async function observe(wire: Wire, listener: (event: ObservedInput) => void): Promise<StopObserving> {
   const { x } = wire;
   const stream = await XConnection.open(x.env);
   const reader = new KeyReader();
@@ -136,5 +137,11 @@ export async function observe(wire: Wire, listener: (event: ObservedInput) => vo
     stream.abandon();
     throw error;
   }
-  return () => stream.abandon();
+  return async () => {
+    // What the person has just done may still be on its way.
+    await x.sync().catch(() => undefined);
+    await poll(() => theirs.length === 0, LAST_REPORTS_MS);
+    await queue;
+    stream.abandon();
+  };
 }

@@ -13,7 +13,8 @@ import { FocusKeeper, type Belongs } from './keep-behind.ts';
 import { activate, close, minimize, moveAndResize, restore } from './manage.ts';
 import { watchWindows } from './watch.ts';
 
-const FOCUS_MS = 1500;
+const FOCUS_MS = 500;
+const FOCUS_ATTEMPTS = 3;
 /** X keeps positions in 16 bits. */
 const MAX_PIXEL = 32_767;
 
@@ -67,7 +68,7 @@ export class X11Windows implements Windows {
   }
 
   async focus(window: SystemWindow): Promise<void> {
-    await activate(await this.#connectionFor(window), window.handle);
+    const x = await this.#connectionFor(window);
     // The window manager passes the focus on to a modal dialog.
     const hasFocus = async (): Promise<boolean> => {
       const windows = await this.list();
@@ -77,7 +78,11 @@ export class X11Windows implements Windows {
       }
       return holder?.handle === window.handle;
     };
-    if (await poll(hasFocus, FOCUS_MS)) return;
+    // An app whose dialog is closing may take the focus just after it has been given away.
+    for (let attempt = 0; attempt < FOCUS_ATTEMPTS; attempt++) {
+      await activate(x, window.handle);
+      if (await poll(hasFocus, FOCUS_MS)) return;
+    }
     throw new DeskhandError(
       'focus_lost',
       `${quote(window.title, 80)} did not get the keyboard. Close any open menu or dialog, or unlock the screen, and try again.`,
